@@ -1,0 +1,1 @@
+//! Benchmarks of waveopt, alone and beside its peers.

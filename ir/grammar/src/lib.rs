@@ -1,0 +1,1 @@
+//! The pest grammar of LLVM IR text, in the DXIL and current dialects.

@@ -1,0 +1,3 @@
+//! The `waveopt` command.
+
+fn main() {}

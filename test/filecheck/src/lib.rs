@@ -1,0 +1,1 @@
+//! A FileCheck matcher and a lit-style test runner.

@@ -1,0 +1,1 @@
+//! Program generators, oracles and the differential tests of waveopt.
