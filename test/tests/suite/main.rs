@@ -1,0 +1,3 @@
+//! The library's integration tests: one module a topic, in one binary so that it links once.
+
+mod generators;
