@@ -1,0 +1,54 @@
+//! Finds the test files under a path.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::Config;
+
+/// Folders with these names hold files that tests read or write.
+const SKIPPED_FOLDERS: [&str; 2] = ["Inputs", "Output"];
+
+/// Lists the tests in a folder and below, in order. A path that is a file is a test whatever its name.
+pub fn discover(root: &Path, config: &Config) -> io::Result<Vec<PathBuf>> {
+    let about = |path: &Path, error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", path.display()));
+    if !root.metadata().map_err(|error| about(root, error))?.is_dir() {
+        return Ok(vec![root.to_owned()]);
+    }
+    let (mut tests, mut folders) = (Vec::new(), vec![root.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        for entry in folder.read_dir().map_err(|error| about(&folder, error))? {
+            let entry = entry.map_err(|error| about(&folder, error))?;
+            let (path, name) = (entry.path(), entry.file_name());
+            if name.as_encoded_bytes().starts_with(b".") || SKIPPED_FOLDERS.iter().any(|skipped| name == *skipped) {
+                continue;
+            }
+            // A link to a folder is not followed, since it may lead back here.
+            if entry.file_type().map_err(|error| about(&path, error))?.is_dir() {
+                folders.push(path);
+            } else if config.extensions.iter().any(|extension| path.extension() == Some(extension.as_ref())) {
+                tests.push(path);
+            }
+        }
+    }
+    tests.sort();
+    Ok(tests)
+}
+
+/// Selects tests by a regex on their paths.
+#[derive(Debug, Clone)]
+pub struct Filter(std::sync::Arc<crate::posix::Regex>);
+
+impl std::str::FromStr for Filter {
+    type Err = &'static str;
+
+    fn from_str(regex: &str) -> Result<Self, Self::Err> {
+        Ok(Filter(crate::posix::Regex::new(regex)?.into()))
+    }
+}
+
+impl Filter {
+    /// Whether the regex occurs in the path, written with `/`.
+    pub fn selects(&self, path: &Path) -> bool {
+        self.0.occurs_in(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+}
