@@ -1,0 +1,64 @@
+//! `waveopt update-checks`.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use rayon::prelude::*;
+use waveopt_filecheck::Diagnostic;
+use waveopt_filecheck::runner::{self, Config};
+use waveopt_filecheck::update::{self, HandWritten, Update};
+
+/// Write or refresh the CHECK lines of tests from what their RUN lines print
+#[derive(clap::Args)]
+pub struct Args {
+    /// Test files, or folders to search for .ll and .test files
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Replace hand-written checks too
+    #[arg(long)]
+    force: bool,
+    /// Change nothing, and fail if a file is out of date
+    #[arg(long)]
+    check: bool,
+}
+
+pub fn run(args: Args) -> ExitCode {
+    update_all(&args).unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+fn update_all(args: &Args) -> Result<ExitCode, Box<dyn Error>> {
+    let config = super::suite::config(&std::env::current_exe()?);
+    let mut tests = Vec::new();
+    for path in &args.paths {
+        tests.extend(runner::discover(path, &config)?);
+    }
+    if tests.is_empty() {
+        return Err("found no .ll or .test file to update".into());
+    }
+    let updates: Vec<_> = tests.par_iter().map(|path| update_one(path, &config, args)).collect();
+
+    let mut has_failed = false;
+    for (path, update) in tests.iter().zip(updates) {
+        has_failed |= update.is_err() || (args.check && matches!(update, Ok(Update::Stale(_))));
+        match update {
+            Ok(Update::Current) => {}
+            Ok(Update::Stale(_)) if args.check => eprintln!("{}: out of date", path.display()),
+            Ok(Update::Stale(_)) => eprintln!("{}: updated", path.display()),
+            Ok(Update::Skipped(reason)) => eprintln!("{}: left alone: {reason}", path.display()),
+            Err(error) => eprintln!("{}: not updated\n{error}", path.display()),
+        }
+    }
+    Ok(u8::from(has_failed).into())
+}
+
+fn update_one(path: &Path, config: &Config, args: &Args) -> Result<Update, Diagnostic> {
+    let update = update::regenerate(path, config, if args.force { HandWritten::Replace } else { HandWritten::Keep })?;
+    if let (Update::Stale(contents), false) = (&update, args.check) {
+        update::save(path, contents)?;
+    }
+    Ok(update)
+}
