@@ -19,6 +19,8 @@
 //! Debug intrinsics and records are instructions, but their uses are listed apart from real ones: they follow a
 //! replacement, and never keep a value alive.
 
+pub mod analysis;
 mod model;
+pub mod timing;
 
 pub use model::*;
