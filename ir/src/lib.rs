@@ -20,6 +20,8 @@
 //! replacement, and never keep a value alive.
 
 pub mod analysis;
+pub mod dxil;
+pub mod effects;
 mod model;
 pub mod timing;
 

@@ -62,8 +62,7 @@ macro_rules! stages {
         bitflags! {
             /// A set of stages: bit N stands for the stage numbered N.
             #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-            #[allow(missing_docs)]
-            pub struct Stages: u16 { $(const $flag = 1 << Stage::$name as u16;)* }
+            pub struct Stages: u16 { $(#[doc = $word] const $flag = 1 << Stage::$name as u16;)* }
         }
     };
 }
