@@ -1,1 +1,6 @@
 //! Wave-safe passes over LLVM IR and DXIL, and the manager that runs them.
+//!
+//! [`manager`] has the pass traits, the registry and pipelines. Each other module is a family of passes.
+
+pub mod manager;
+mod registry;
