@@ -48,7 +48,7 @@ pub enum DumpInput {
 
 impl FileCheck {
     /// Reads the words of a command, its name first.
-    pub(crate) fn from_words(words: &[String]) -> Result<Self, clap::Error> {
+    pub fn from_words(words: &[String]) -> Result<Self, clap::Error> {
         let mut command = <Self as clap::CommandFactory>::command();
         let words = double_dashes(&command, words.iter().map(OsString::from));
         clap::FromArgMatches::from_arg_matches(&command.try_get_matches_from_mut(words)?)

@@ -1,3 +1,4 @@
 //! The library's integration tests: one module a topic, in one binary so that it links once.
 
+mod filecheck;
 mod generators;

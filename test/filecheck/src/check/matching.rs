@@ -186,7 +186,7 @@ impl<'c> Matcher<'c, '_> {
         })?;
         let Some(bounds) = bounds else { return Ok(None) };
         for capture in &check.pattern.captures {
-            let text = &haystack.exact[bounds[capture.part]..bounds[capture.part + 1]];
+            let text = &haystack.exact[bounds[capture.parts.start]..bounds[capture.parts.end]];
             let value = match capture.format {
                 None => Value::Text(text.to_vec()),
                 Some(format) => Value::Number(format.read(text).ok_or(OUT_OF_RANGE)?),
@@ -220,7 +220,7 @@ fn step<'p>(part: &'p Part, file: &CheckFile, values: &'p Values) -> Result<Step
     let variables = &file.reader.variables;
     let mut text = match part {
         Part::Regex(id) => return Ok(Step::Regex(*id)),
-        Part::Repeat(earlier) => return Ok(Step::Repeat(*earlier)),
+        Part::Repeat(earlier) => return Ok(Step::Repeat(earlier.clone())),
         Part::Literal(text) => Cow::Borrowed(&text[..]),
         Part::Variable(id) => match values.get(*id) {
             Some(Value::Text(text)) => Cow::Borrowed(&text[..]),

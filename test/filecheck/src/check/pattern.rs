@@ -1,5 +1,7 @@
 //! Reads the pattern of a directive: fixed text, `{{regex}}` blocks and `[[variable]]` blocks.
 
+use std::ops::Range;
+
 use super::directive::{Directive, Kind};
 use super::format::Format;
 use super::numeric::{Expression, NumericBlock};
@@ -16,15 +18,15 @@ pub(super) enum Part {
     Regex(RegexId),
     /// The value of a string variable from an earlier directive.
     Variable(VariableId),
-    /// What an earlier part of this pattern matched.
-    Repeat(usize),
+    /// What earlier parts of this pattern matched.
+    Repeat(Range<usize>),
     Number(Expression, Format),
 }
 
-/// A variable that takes its value from what one part matched.
+/// A variable that takes its value from what some parts matched.
 #[derive(Debug)]
 pub(super) struct Capture {
-    pub part: usize,
+    pub parts: Range<usize>,
     pub variable: VariableId,
     /// Present for a numeric variable.
     pub format: Option<Format>,
@@ -34,19 +36,25 @@ pub(super) struct Capture {
 pub(super) struct Pattern {
     pub parts: Vec<Part>,
     pub captures: Vec<Capture>,
+    /// Where a capture last began or ended. Literals do not merge across it.
+    boundary: usize,
 }
 
 impl Pattern {
     fn push_literal(&mut self, text: &[u8]) {
-        match self.parts.last_mut() {
+        match self.parts[self.boundary..].last_mut() {
             Some(Part::Literal(last)) => last.extend_from_slice(text),
             _ => self.parts.push(Part::Literal(text.to_vec())),
         }
     }
 
-    fn push_captured(&mut self, part: Part, variable: Option<VariableId>, format: Option<Format>) {
-        self.captures.extend(variable.map(|variable| Capture { part: self.parts.len(), variable, format }));
-        self.parts.push(part);
+    fn begin_capture(&mut self) {
+        self.boundary = self.parts.len();
+    }
+
+    fn end_capture(&mut self, variable: Option<VariableId>, format: Option<Format>) {
+        let parts = std::mem::replace(&mut self.boundary, self.parts.len())..self.parts.len();
+        self.captures.extend(variable.map(|variable| Capture { parts, variable, format }));
     }
 
     fn has_variables(&self) -> bool {
@@ -117,7 +125,9 @@ impl PatternReader {
     }
 
     fn regex_block<'t>(&mut self, pattern: &mut Pattern, regex: &'t str) -> Parsed<'t, ()> {
-        for piece in self.regexes.pieces(regex).map_err(|cause| invalid_regex(regex, cause))? {
+        for piece in
+            self.regexes.pieces(regex).map_err(|cause| SyntaxError::new(regex, format!("invalid regex: {cause}")))?
+        {
             match piece {
                 Piece::Literal(text) => pattern.push_literal(text),
                 Piece::Regex(id) => pattern.parts.push(Part::Regex(*id)),
@@ -133,8 +143,11 @@ impl PatternReader {
         }
         if let Some((name, regex)) = text.split_once(':') {
             let variable = self.variables.define_string(name)?;
-            let id = self.regexes.whole(if regex.is_empty() { "()" } else { regex });
-            pattern.push_captured(Part::Regex(id.map_err(|cause| invalid_regex(regex, cause))?), Some(variable), None);
+            pattern.begin_capture();
+            if !regex.is_empty() {
+                self.regex_block(pattern, regex)?;
+            }
+            pattern.end_capture(Some(variable), None);
             return Ok(());
         }
         if text.contains(BLANKS) {
@@ -149,22 +162,21 @@ impl PatternReader {
         }
         let id = self.variables.entry(name).0;
         let on_this_line = pattern.captures.iter().rfind(|capture| capture.variable == id && capture.format.is_none());
-        pattern.parts.push(on_this_line.map_or(Part::Variable(id), |capture| Part::Repeat(capture.part)));
+        pattern.parts.push(on_this_line.map_or(Part::Variable(id), |capture| Part::Repeat(capture.parts.clone())));
         Ok(())
     }
 
     fn numeric_block<'t>(&mut self, pattern: &mut Pattern, text: &'t str, block: NumericBlock) -> Parsed<'t, ()> {
-        let part = match block.expression {
-            Some(expression) => Part::Number(expression, block.format),
-            None => Part::Regex(self.regexes.whole(&block.format.regex()).map_err(|cause| invalid_regex(text, cause))?),
-        };
-        pattern.push_captured(part, block.defines, Some(block.format));
+        pattern.begin_capture();
+        match block.expression {
+            Some(expression) => pattern.parts.push(Part::Number(expression, block.format)),
+            None => self
+                .regex_block(pattern, &block.format.regex())
+                .map_err(|error| SyntaxError::new(text, error.message))?,
+        }
+        pattern.end_capture(block.defines, Some(block.format));
         Ok(())
     }
-}
-
-fn invalid_regex<'t>(regex: &'t str, cause: &str) -> SyntaxError<'t> {
-    SyntaxError::new(regex, format!("invalid regex: {cause}"))
 }
 
 /// Finds the `]]` that is outside every bracket of the block's regex.

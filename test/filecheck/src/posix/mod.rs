@@ -1,8 +1,8 @@
 //! POSIX extended regular expressions, which match leftmost-longest where Rust's match leftmost-first.
 //!
-//! A pattern is a sequence of [`Step`]s. Each regex among them is a lazy DFA that lists every place where it can end,
-//! and [`Searcher`] picks among those places by POSIX's rule. Check files use the same few regexes over and over, so
-//! each is compiled once, and a directive costs no compilation however its variables change.
+//! A regex is cut into consecutive pieces. Each is fixed text, or a lazy DFA that lists every place where it can end,
+//! and [`Searcher`] picks among those places. Check files use the same few pieces over and over, so each is compiled
+//! once, and a directive costs no compilation however its variables change.
 
 mod search;
 mod syntax;
@@ -14,14 +14,17 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 use rustc_hash::FxHashMap;
 
 pub(crate) use search::{Haystack, Searcher, Step, TooAmbiguous};
+use syntax::Atom;
 
 const MAX_AUTOMATON_BYTES: usize = 1 << 20;
+const MAX_UNROLLED_GROUPS: usize = 10_000;
+const TOO_LARGE: &str = "it is too large once its repetitions are written out";
 
-/// A compiled regex in a [`Regexes`].
+/// A compiled piece in a [`Regexes`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct RegexId(usize);
 
-/// One of the consecutive parts of a regex.
+/// One of the consecutive parts of a regex. Where a match can be divided in several ways, each takes all it can.
 #[derive(Debug, Clone)]
 pub(crate) enum Piece {
     Literal(Box<[u8]>),
@@ -48,45 +51,55 @@ impl Regexes {
         Regexes { ignore_case, ..Regexes::default() }
     }
 
-    /// Compiles a regex that takes the longest match as a whole, as a group does.
-    pub fn whole(&mut self, text: &str) -> Result<RegexId, &'static str> {
-        match self.by_text.get(text.as_bytes()) {
-            Some(&id) => Ok(id),
-            None => self.intern(text.as_bytes(), &syntax::parse(text, self.ignore_case)?),
-        }
-    }
-
-    /// Compiles a regex whose atoms each take their longest match in turn.
     pub fn pieces(&mut self, text: &str) -> Result<&[Piece], &'static str> {
         if !self.pieces_by_text.contains_key(text) {
-            let pieces = if text.contains('|') { vec![Piece::Regex(self.whole(text)?)] } else { self.split(text)? };
+            let pieces = self.cut(text.as_bytes())?;
             self.pieces_by_text.insert(text.into(), pieces);
         }
         Ok(&self.pieces_by_text[text])
     }
 
-    fn split(&mut self, text: &str) -> Result<Vec<Piece>, &'static str> {
-        let atoms = syntax::parse_atoms(text, self.ignore_case)?;
-        let piece = |(text, atom): (&[u8], Hir)| match atom.kind() {
-            HirKind::Literal(literal) if !self.ignore_case => Ok(Piece::Literal(literal.0.clone())),
-            _ => self.intern(text, &atom).map(Piece::Regex),
-        };
-        atoms.into_iter().map(piece).collect()
+    /// Cuts where LLVM does, so that variables capture the same text: between atoms, also inside a group and between
+    /// its counted repetitions, but not inside alternatives, `*`, `+` or `?`.
+    fn cut(&mut self, text: &[u8]) -> Result<Vec<Piece>, &'static str> {
+        let mut pending = syntax::parse(text, self.ignore_case)?;
+        pending.reverse();
+        let (mut pieces, mut unrolled) = (Vec::new(), 0);
+        while let Some(atom) = pending.pop() {
+            match (atom.group(), atom.min, atom.max) {
+                (Some(inner), 1, Some(1)) if inner.is_empty() => {}
+                (Some(inner), 1, Some(1)) => pending.extend(syntax::parse(inner, self.ignore_case)?.into_iter().rev()),
+                (Some(_), 1, Some(max)) => pending.extend([atom.times(1, Some(max - 1)), atom.times(0, Some(1))]),
+                (Some(_), 2.., max) => {
+                    pending.extend([atom.times(atom.min - 1, max.map(|max| max - 1)), atom.times(1, Some(1))])
+                }
+                _ => pieces.push(self.piece(&atom)?),
+            }
+            unrolled += usize::from(atom.group().is_some());
+            if unrolled > MAX_UNROLLED_GROUPS {
+                return Err(TOO_LARGE);
+            }
+        }
+        Ok(pieces)
     }
 
-    fn intern(&mut self, text: &[u8], hir: &Hir) -> Result<RegexId, &'static str> {
-        if let Some(&id) = self.by_text.get(text) {
-            return Ok(id);
+    fn piece(&mut self, atom: &Atom) -> Result<Piece, &'static str> {
+        let hir = atom.repeated();
+        if let (HirKind::Literal(literal), false) = (hir.kind(), self.ignore_case) {
+            return Ok(Piece::Literal(literal.0.clone()));
         }
-        const TOO_LARGE: &str = "it needs more than 1 MiB once its repetitions are written out";
+        let key = [atom.text, format!("{{{},{:?}}}", atom.min, atom.max).as_bytes()].concat();
+        if let Some(&id) = self.by_text.get(&key[..]) {
+            return Ok(Piece::Regex(id));
+        }
         let limits = thompson::Config::new().utf8(false).nfa_size_limit(Some(MAX_AUTOMATON_BYTES));
-        let nfa = thompson::Compiler::new().configure(limits.which_captures(WhichCaptures::None)).build_from_hir(hir);
+        let nfa = thompson::Compiler::new().configure(limits.which_captures(WhichCaptures::None)).build_from_hir(&hir);
         let every_end = DFA::config().match_kind(MatchKind::All).skip_cache_capacity_check(true);
         let dfa = DFA::builder().configure(every_end).build_from_nfa(nfa.map_err(|_| TOO_LARGE)?);
         let id = RegexId(self.automata.len());
-        self.automata.push(Automaton { dfa: dfa.map_err(|_| TOO_LARGE)?, crosses_lines: can_match_line_feed(hir) });
-        self.by_text.insert(text.into(), id);
-        Ok(id)
+        self.automata.push(Automaton { dfa: dfa.map_err(|_| TOO_LARGE)?, crosses_lines: can_match_line_feed(&hir) });
+        self.by_text.insert(key.into(), id);
+        Ok(Piece::Regex(id))
     }
 }
 
@@ -105,18 +118,21 @@ fn can_match_line_feed(hir: &Hir) -> bool {
 #[derive(Debug)]
 pub(crate) struct Regex {
     regexes: Regexes,
-    id: RegexId,
+    steps: Vec<Step<'static>>,
 }
 
 impl Regex {
     pub fn new(text: &str) -> Result<Self, &'static str> {
         let mut regexes = Regexes::default();
-        let id = regexes.whole(text)?;
-        Ok(Regex { regexes, id })
+        let steps = regexes.cut(text.as_bytes())?.into_iter().map(|piece| match piece {
+            Piece::Literal(text) => Step::Literal(text.into_vec().into()),
+            Piece::Regex(id) => Step::Regex(id),
+        });
+        Ok(Regex { steps: steps.collect(), regexes })
     }
 
     pub fn occurs_in(&self, text: &str) -> bool {
         let haystack = Haystack { folded: text.as_bytes(), exact: text.as_bytes() };
-        matches!(Searcher::new(&self.regexes).find(&[Step::Regex(self.id)], haystack), Ok(Some(_)))
+        matches!(Searcher::new(&self.regexes).find(&self.steps, haystack), Ok(Some(_)))
     }
 }

@@ -1,11 +1,12 @@
 //! Finds the leftmost-longest match of a sequence of steps.
 //!
 //! From each start, a depth-first walk tries the longer end of each step first, so the first way found to reach an
-//! end is the one POSIX prefers. Whatever follows a (step, position) pair does not depend on how it was reached, so
+//! end is the one to prefer. Whatever follows a (step, position) pair does not depend on how it was reached, so
 //! no pair is tried twice, even from a later start, and the search is linear in the text. A [`Step::Repeat`] breaks
 //! that independence for the steps it spans; work there is counted, and limited.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use memchr::memmem;
 use regex_automata::Anchored;
@@ -26,8 +27,8 @@ const REPEAT_BUDGET_PER_BYTE: usize = 64;
 pub(crate) enum Step<'p> {
     Literal(Cow<'p, [u8]>),
     Regex(RegexId),
-    /// The same text as the step at this index matched.
-    Repeat(usize),
+    /// The same text as these earlier steps matched.
+    Repeat(Range<usize>),
 }
 
 /// The text to search. `folded` is `exact` in lower case when case is ignored.
@@ -141,8 +142,8 @@ impl<'r> Searcher<'r> {
         self.depends_on_path.clear();
         self.depends_on_path.resize(steps.len() + 1, false);
         for (index, step) in steps.iter().enumerate() {
-            if let Step::Repeat(earlier) = *step {
-                self.depends_on_path[earlier + 1..=index].fill(true);
+            if let Step::Repeat(earlier) = step {
+                self.depends_on_path[earlier.start + 1..index + 1].fill(true);
             }
         }
         self.budget = REPEAT_BUDGET.saturating_add(text_length.saturating_mul(REPEAT_BUDGET_PER_BYTE));
@@ -153,7 +154,7 @@ impl<'r> Searcher<'r> {
         match step {
             Step::Literal(literal) => literal.contains(&b'\n'),
             Step::Regex(id) => self.regexes.automata[id.0].crosses_lines,
-            // The step that it repeats answers for both.
+            // The steps that it repeats answer for it.
             Step::Repeat(_) => false,
         }
     }
@@ -174,8 +175,8 @@ impl<'r> Searcher<'r> {
                         self.pending.push((index + 1, at + literal.len()));
                     }
                 }
-                Some(&Step::Repeat(earlier)) => {
-                    let text = &haystack.exact[self.path[earlier]..self.path[earlier + 1]];
+                Some(Step::Repeat(earlier)) => {
+                    let text = &haystack.exact[self.path[earlier.start]..self.path[earlier.end]];
                     self.spend(1 + text.len() / 64)?;
                     if haystack.exact[at..].starts_with(text) {
                         self.pending.push((index + 1, at + text.len()));

@@ -11,13 +11,41 @@ const BAD_RANGE: &str = "a character range is invalid";
 
 type Parsed<T> = Result<T, &'static str>;
 
-pub(super) fn parse(text: &str, ignore_case: bool) -> Parsed<Hir> {
-    Parser { rest: text.as_bytes(), ignore_case, depth: 0 }.alternatives()
+/// A character, a class, an anchor, a group or a set of alternatives, with its repetition.
+#[derive(Clone)]
+pub(super) struct Atom<'t> {
+    /// Without the repetition.
+    pub text: &'t [u8],
+    hir: Hir,
+    is_group: bool,
+    pub min: u32,
+    pub max: Option<u32>,
 }
 
-/// Parses a regex that has no `|` into its atoms, each with its repetition and its text.
-pub(super) fn parse_atoms(text: &str, ignore_case: bool) -> Parsed<Vec<(&[u8], Hir)>> {
-    Parser { rest: text.as_bytes(), ignore_case, depth: 0 }.sequence()
+impl<'t> Atom<'t> {
+    /// The text within the parentheses, if it is a group.
+    pub fn group(&self) -> Option<&'t [u8]> {
+        self.is_group.then(|| &self.text[1..self.text.len() - 1])
+    }
+
+    pub fn times(&self, min: u32, max: Option<u32>) -> Self {
+        Atom { min, max, ..self.clone() }
+    }
+
+    pub fn repeated(&self) -> Hir {
+        Hir::repetition(Repetition { min: self.min, max: self.max, greedy: true, sub: Box::new(self.hir.clone()) })
+    }
+}
+
+/// The atoms of a regex, in order. Alternatives outside any group make it one atom.
+pub(super) fn parse(text: &[u8], ignore_case: bool) -> Parsed<Vec<Atom<'_>>> {
+    let parser = || Parser { rest: text, ignore_case, depth: 0 };
+    let mut first_branch = parser();
+    let atoms = first_branch.sequence()?;
+    if first_branch.rest.is_empty() {
+        return Ok(atoms);
+    }
+    Ok(vec![Atom { text, hir: parser().alternatives()?, is_group: false, min: 1, max: Some(1) }])
 }
 
 struct Parser<'t> {
@@ -38,14 +66,14 @@ impl<'t> Parser<'t> {
     fn alternatives(&mut self) -> Parsed<Hir> {
         let mut branches = Vec::new();
         loop {
-            branches.push(Hir::concat(self.sequence()?.into_iter().map(|(_, atom)| atom).collect()));
+            branches.push(Hir::concat(self.sequence()?.iter().map(Atom::repeated).collect()));
             if !self.eat("|") {
                 return Ok(Hir::alternation(branches));
             }
         }
     }
 
-    fn sequence(&mut self) -> Parsed<Vec<(&'t [u8], Hir)>> {
+    fn sequence(&mut self) -> Parsed<Vec<Atom<'t>>> {
         let mut atoms = Vec::new();
         while let [first, ..] = *self.rest
             && first != b'|'
@@ -53,15 +81,13 @@ impl<'t> Parser<'t> {
         {
             let start = self.rest;
             self.next();
-            let mut atom = self.atom(first)?;
-            if self.at_repetition() {
-                let (min, max) = self.repetition()?;
-                if first == b'^' || self.at_repetition() {
-                    return Err(NOTHING_TO_REPEAT);
-                }
-                atom = Hir::repetition(Repetition { min, max, greedy: true, sub: Box::new(atom) });
+            let hir = self.atom(first)?;
+            let text = &start[..start.len() - self.rest.len()];
+            if first == b'^' && self.at_repetition() {
+                return Err(NOTHING_TO_REPEAT);
             }
-            atoms.push((&start[..start.len() - self.rest.len()], atom));
+            let (min, max) = if self.at_repetition() { self.repetition()? } else { (1, Some(1)) };
+            atoms.push(Atom { text, hir, is_group: first == b'(', min, max });
         }
         if atoms.is_empty() { Err("it or one of its alternatives is empty") } else { Ok(atoms) }
     }

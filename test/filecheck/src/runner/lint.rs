@@ -90,7 +90,7 @@ fn heading(line: &str) -> Option<Heading<'_>> {
     let (word, rest) = text.split_at(text.bytes().take_while(|&byte| is_prefix_byte(byte)).count());
     // Outside a comment, `loop:` is a label.
     let could_be_directive = comment.is_some() || word.starts_with("CHECK");
-    (could_be_directive && word.len() > 1 && keyword_in(line).is_none()).then_some(Heading { word, rest })
+    (could_be_directive && !word.is_empty() && keyword_in(line).is_none()).then_some(Heading { word, rest })
 }
 
 struct Linter<'l> {
@@ -101,7 +101,8 @@ struct Linter<'l> {
 
 impl Linter<'_> {
     fn fault(&self, &Heading { word, rest }: &Heading) -> Option<String> {
-        if NOTES.contains(&word) || self.options.comment_prefixes.iter().any(|prefix| prefix == word) {
+        if NOTES.contains(&word) || (word != "RUN" && self.options.comment_prefixes.iter().any(|prefix| prefix == word))
+        {
             return None;
         }
         let after_modifier = rest.strip_prefix('{').and_then(|rest| rest.split_once('}')).map(|(_, after)| after);

@@ -10,13 +10,14 @@ mod items;
 mod naming;
 mod ownership;
 mod plan;
+mod rewrite;
 
 use std::path::Path;
 
 use edit::LineEditor;
 use indexmap::IndexSet;
-use ownership::{Existing, MARKER, PLACEHOLDER};
-use plan::{Expectation, Placed};
+use ownership::Existing;
+use plan::Expectation;
 
 use crate::runner::Config;
 use crate::runner::test_file::{self, TestFile};
@@ -54,49 +55,33 @@ pub fn regenerate(path: &Path, config: &Config, hand_written: HandWritten) -> Re
     if test.script.expects_failure {
         return Ok(Update::Skipped("it is marked XFAIL, so its output is known to be wrong".into()));
     }
-    let recordings = record(&test, &source, config)?;
-    let used = used_prefixes(&recordings);
-    let existing = Existing::read(&source, &used);
-
-    let kept = |prefix: &str| existing.hand_written(prefix).filter(|_| hand_written == HandWritten::Keep);
-    let (skipped, active): (Vec<_>, Vec<_>) =
-        recordings.iter().partition(|recording| prefixes(recording).into_iter().any(|prefix| kept(prefix).is_some()));
-    let is_writable =
-        |prefix: &str| kept(prefix).is_none() && !skipped.iter().any(|other| prefixes(other).contains(&prefix));
-    let active: Vec<_> =
-        active.into_iter().filter(|recording| prefixes(recording).into_iter().all(is_writable)).collect();
-    if active.is_empty() {
-        return Ok(Update::Skipped(match used.check_prefixes.iter().find_map(|prefix| kept(prefix)) {
-            Some(directive) => format!("the check on line {} is hand-written; --force replaces it", directive.line),
+    let mut recordings = record(&test, &source, config)?;
+    let existing = Existing::read(&source, &used_prefixes(&recordings));
+    let by_hand = if hand_written == HandWritten::Keep { existing.hand_written() } else { Vec::new() };
+    let kept = drop_recordings_that_use(&by_hand, &mut recordings);
+    if recordings.is_empty() {
+        return Ok(Update::Skipped(match by_hand.first() {
+            Some(prefix) => format!("its {prefix} lines were written or edited by hand; --force replaces them"),
             None => "no RUN line runs FileCheck on this file".into(),
         }));
     }
 
-    let outputs: Vec<_> = active.iter().map(|recording| Source::decode("the output", &recording.input)).collect();
+    let outputs: Vec<_> = recordings.iter().map(|recording| Source::decode("the output", &recording.input)).collect();
     if outputs.iter().any(|output| output.text().trim().is_empty()) {
         return Err(Diagnostic::new(format!("a RUN line of {} gives FileCheck nothing to check", source.name())));
     }
     let sources = items::items(source.text());
     let folder = test.absolute_path.parent().unwrap_or(path);
     let paths = [test.scratch.path(), &test.absolute_path, folder].map(|path| path.display().to_string());
-    let matches_full_lines = active.iter().any(|recording| recording.command.options.match_full_lines);
-    let expectations: Vec<_> = (active.iter().zip(&outputs))
+    let matches_full_lines = recordings.iter().any(|recording| recording.command.options.match_full_lines);
+    let expectations: Vec<_> = (recordings.iter().zip(&outputs))
         .map(|(run, output)| Expectation::new(prefixes(run), output.text(), &sources, &paths, matches_full_lines))
         .collect();
     let placed = plan::plan(&expectations, &sources)?;
+    let written = recordings.iter().flat_map(prefixes).collect();
+    let contents = rewrite::rewrite(LineEditor::new(&bytes, &source), &existing, &kept, &written, &placed);
 
-    let mut editor = LineEditor::new(&bytes, &source);
-    for directive in &existing.directives {
-        if is_writable(directive.prefix) {
-            editor.remove_comment(directive.line - 1, existing.leader, directive.name);
-        }
-    }
-    let written = expectations.iter().flat_map(|expectation| expectation.prefixes.iter().copied()).collect();
-    let untouched: Vec<_> = existing.generated.iter().copied().filter(|prefix| !is_writable(prefix)).collect();
-    write_checks(&mut editor, &existing, &written, &untouched, &placed);
-    let contents = editor.finish();
-
-    verify(&Source::decode(source.name(), &contents), &active, &outputs)?;
+    verify(&Source::decode(source.name(), &contents), &recordings, &outputs)?;
     Ok(if contents == bytes { Update::Current } else { Update::Stale(contents) })
 }
 
@@ -125,44 +110,17 @@ fn used_prefixes(recordings: &[Recording]) -> Options {
     used
 }
 
-/// `untouched` prefixes were generated earlier, and stay so although they are not written now.
-fn write_checks(
-    editor: &mut LineEditor,
-    existing: &Existing,
-    written: &IndexSet<&str>,
-    untouched: &[&str],
-    placed: &[Placed],
-) {
-    let leader = existing.leader;
-    // With every line added at the end, line numbers in the output stay true.
-    let top = placed.iter().any(|placed| placed.above.is_some()).then_some(0);
-    if let Some(index) = existing.marker {
-        editor.remove(index);
+/// Returns the prefixes to leave alone: those of `by_hand`, and any that a command uses together with one of those.
+fn drop_recordings_that_use(by_hand: &[&str], recordings: &mut Vec<Recording>) -> IndexSet<String> {
+    let mut kept: IndexSet<_> = by_hand.iter().map(|&prefix| prefix.to_owned()).collect();
+    while let Some(index) = recordings.iter().position(|run| prefixes(run).into_iter().any(|used| kept.contains(used)))
+    {
+        kept.extend(prefixes(&recordings.remove(index)).into_iter().map(str::to_owned));
     }
-    let listed: Vec<_> = written.iter().chain(untouched).copied().collect();
-    editor.add_above(top, &format!("{leader} {MARKER} {}", listed.join(" ")));
-
-    let mut names = Vec::new();
-    for &prefix in written {
-        let blocks: Vec<_> =
-            placed.iter().filter(|placed| placed.prefix == prefix).map(|placed| placed.block).collect();
-        let old: Vec<_> =
-            existing.directives.iter().filter(|old| old.prefix == prefix).map(|old| old.pattern).collect();
-        if blocks.is_empty() {
-            editor.add_above(top, &format!("{leader} {prefix}-NOT: {PLACEHOLDER}"));
-        }
-        names.push(naming::variable_names(&blocks, &old).into_iter());
-    }
-    for Placed { prefix, block, above } in placed {
-        let names = written.get_index_of(prefix).and_then(|index| names[index].next()).unwrap_or_default();
-        for line in &block.lines {
-            let (directive, width) = (format!("{prefix}{}:", line.suffix), prefix.len() + "-LABEL:".len());
-            editor.add_above(*above, &format!("{leader} {directive:width$} {}", line.pattern(|value| &names[value])));
-        }
-    }
+    kept
 }
 
-fn verify(updated: &Source, recordings: &[&Recording], outputs: &[Source]) -> Result<(), Diagnostic> {
+fn verify(updated: &Source, recordings: &[Recording], outputs: &[Source]) -> Result<(), Diagnostic> {
     for (recording, output) in recordings.iter().zip(outputs) {
         let checks = CheckFile::parse(updated, &recording.command.options);
         if let Some(fault) = checks.map_or_else(Some, |checks| checks.check(output).diagnostics().next()) {

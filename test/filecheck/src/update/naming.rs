@@ -25,7 +25,7 @@ pub(super) fn common_indices<T: Ord + std::hash::Hash>(
 ///
 /// Old and new lines are aligned with their variables left out, and a line that stays passes its names on.
 pub(super) fn variable_names(blocks: &[&Block], old: &[&str]) -> Vec<Vec<String>> {
-    let (old_shapes, old_names): (Vec<_>, Vec<_>) = old.iter().map(|pattern| take_out_variables(pattern)).unzip();
+    let (old_shapes, old_variables): (Vec<_>, Vec<_>) = old.iter().map(|pattern| take_out_variables(pattern)).unzip();
     let lines: Vec<_> = blocks
         .iter()
         .enumerate()
@@ -41,7 +41,7 @@ pub(super) fn variable_names(blocks: &[&Block], old: &[&str]) -> Vec<Vec<String>
             .tokens
             .iter()
             .filter_map(|token| if let Token::Variable(value, _) = token { Some(*value) } else { None });
-        for (value, &name) in values.zip(&old_names[old_index]) {
+        for (value, &Variable { name, .. }) in values.zip(&old_variables[old_index]) {
             if names[block][value].is_empty() && taken[block].insert(name.to_owned()) {
                 names[block][value] = name.to_owned();
             }
@@ -55,19 +55,26 @@ pub(super) fn variable_names(blocks: &[&Block], old: &[&str]) -> Vec<Vec<String>
     names
 }
 
-/// The pattern with each string variable's block emptied, and the names that were there.
-fn take_out_variables(pattern: &str) -> (String, Vec<&str>) {
-    let (mut shape, mut names, mut rest) = (String::new(), Vec::new(), pattern.trim());
+/// A string variable's block. A use has an empty regex.
+pub(super) struct Variable<'p> {
+    pub name: &'p str,
+    pub regex: &'p str,
+}
+
+/// The pattern with each string variable's block emptied, and what was in them.
+pub(super) fn take_out_variables(pattern: &str) -> (String, Vec<Variable<'_>>) {
+    let (mut shape, mut variables, mut rest) = (String::new(), Vec::new(), pattern.trim());
     while let Some((before, inner)) = rest.split_once("[[")
         && let Ok(end) = variable_block_end(inner)
     {
-        let name = inner[..end].split(':').next().unwrap_or_default();
+        let block = &inner[..end];
+        let (name, regex) = block.split_once(':').unwrap_or((block, ""));
         let is_variable = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
-        shape.extend([before, "[[", if is_variable { "" } else { &inner[..end] }, "]]"]);
-        names.extend(is_variable.then_some(name));
+        shape.extend([before, "[[", if is_variable { "" } else { block }, "]]"]);
+        variables.extend(is_variable.then_some(Variable { name, regex }));
         rest = &inner[end + 2..];
     }
-    (shape + rest, names)
+    (shape + rest, variables)
 }
 
 fn fresh_name(value: &str, taken: &mut FxHashSet<String>) -> String {

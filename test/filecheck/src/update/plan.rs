@@ -53,8 +53,11 @@ pub(super) fn plan<'p>(
     sources: &[Item<'p>],
 ) -> Result<Vec<Placed<'p>>, Diagnostic> {
     let source_order: Vec<_> = sources.iter().map(|item| item.key).collect();
+    // An item that is gone is looked for where it would be printed: globals come before functions.
+    let (functions, globals): (Vec<_>, Vec<_>) = sources.iter().partition(|item| item.is_function);
+    let printed_order: Vec<_> = globals.iter().chain(&functions).map(|item| item.key).collect();
     let orders = expectations.iter().map(|expectation| &expectation.order);
-    let order = orders.chain([&source_order]).fold(Vec::new(), |merged, more| merge(merged, more));
+    let order = orders.chain([&printed_order]).fold(Vec::new(), |merged, more| merge(merged, more));
 
     // Blocks must stay in the output's order, so one that cannot sit above its own item goes with the next that can.
     let mut places = vec![None; order.len()];
