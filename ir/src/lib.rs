@@ -22,6 +22,7 @@
 pub mod analysis;
 pub mod dxil;
 pub mod effects;
+pub mod eval;
 mod model;
 pub mod timing;
 

@@ -1,0 +1,322 @@
+//! Scalar steps over a file of registers: what every operation without effects is broken into.
+
+use smallvec::SmallVec;
+
+use super::integer::{Undefined, narrow, wide};
+use super::math::Math;
+use super::scalar::{Kind, Scalar};
+use super::{Rules, float};
+use crate::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate};
+
+/// An index into the registers.
+pub(crate) type Register = u32;
+
+/// Computes register `to`. An integer of 65 to 128 bits takes two registers, the low word first.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Step {
+    Copy {
+        to: Register,
+        from: Register,
+    },
+    CopyMany {
+        to: Register,
+        from: Register,
+        count: u32,
+    },
+    Integer {
+        op: BinaryOp,
+        flags: Flags,
+        width: u8,
+        to: Register,
+        a: Register,
+        b: Register,
+    },
+    Float {
+        op: BinaryOp,
+        flags: Flags,
+        kind: Kind,
+        to: Register,
+        a: Register,
+        b: Register,
+    },
+    CompareIntegers {
+        predicate: IntPredicate,
+        flags: Flags,
+        width: u8,
+        to: Register,
+        a: Register,
+        b: Register,
+    },
+    CompareFloats {
+        predicate: FloatPredicate,
+        flags: Flags,
+        kind: Kind,
+        to: Register,
+        a: Register,
+        b: Register,
+    },
+    Negate {
+        flags: Flags,
+        kind: Kind,
+        to: Register,
+        a: Register,
+    },
+    Resize {
+        op: CastOp,
+        flags: Flags,
+        from_width: u8,
+        width: u8,
+        to: Register,
+        a: Register,
+    },
+    ToInteger {
+        is_signed: bool,
+        kind: Kind,
+        width: u8,
+        to: Register,
+        a: Register,
+    },
+    FromInteger {
+        is_signed: bool,
+        flags: Flags,
+        width: u8,
+        kind: Kind,
+        to: Register,
+        a: Register,
+    },
+    WideInteger {
+        op: BinaryOp,
+        flags: Flags,
+        width: u8,
+        to: Register,
+        a: Register,
+        b: Register,
+    },
+    WideCompare {
+        predicate: IntPredicate,
+        flags: Flags,
+        width: u8,
+        to: Register,
+        a: Register,
+        b: Register,
+    },
+    WideResize {
+        op: CastOp,
+        flags: Flags,
+        from_width: u8,
+        width: u8,
+        to: Register,
+        a: Register,
+    },
+    Select {
+        kind: Kind,
+        to: Register,
+        condition: Register,
+        yes: Register,
+        no: Register,
+    },
+    Freeze {
+        to: Register,
+        a: Register,
+    },
+    /// `base + index * scale`, in the same object as `base`.
+    Offset {
+        index_kind: Kind,
+        kind: Kind,
+        to: Register,
+        base: Register,
+        index: Register,
+        scale: u64,
+    },
+    /// Lane `index` of `lanes`, which start at `first` and are `stride` registers apart.
+    Extract {
+        kind: Kind,
+        to: Register,
+        first: Register,
+        index: Register,
+        lanes: u32,
+        stride: u32,
+    },
+    /// `new` if `index` is `lane`, else `old`.
+    Insert {
+        kind: Kind,
+        to: Register,
+        old: Register,
+        new: Register,
+        index: Register,
+        lane: u32,
+        lanes: u32,
+    },
+    /// Puts `count` bits of `a` into `to`, which is cleared when they go to its bit 0.
+    Splice {
+        to: Register,
+        a: Register,
+        from_bit: u8,
+        to_bit: u8,
+        count: u8,
+    },
+    /// A function of the `count` registers listed from `list` on.
+    Math {
+        math: Math,
+        flags: Flags,
+        from: Kind,
+        kind: Kind,
+        to: Register,
+        list: u32,
+        count: u32,
+    },
+}
+
+impl Rules {
+    /// LLVM 3.7 gives an undefined value where current LLVM gives poison.
+    #[inline(always)]
+    fn settle(self, kind: Kind, value: Scalar) -> Scalar {
+        if value.poison && self == Rules::Dxil { Scalar { undef: kind.mask(), poison: false, ..value } } else { value }
+    }
+}
+
+fn read_wide(registers: &[Scalar], at: Register, width: u8) -> Scalar<u128> {
+    let low = registers[at as usize];
+    let high = if width > 64 { registers[at as usize + 1] } else { Scalar::ZERO };
+    let join = |low: u64, high: u64| u128::from(low) | u128::from(high) << 64;
+    Scalar {
+        bits: join(low.bits, high.bits),
+        undef: join(low.undef, high.undef),
+        object: 0,
+        poison: low.poison | high.poison,
+    }
+}
+
+fn write_wide(registers: &mut [Scalar], at: Register, width: u8, rules: Rules, value: Scalar<u128>) {
+    for word in 0..width.div_ceil(64) {
+        let part = |bits: u128| (bits >> (64 * word)) as u64;
+        let scalar = Scalar { bits: part(value.bits), undef: part(value.undef), object: 0, poison: value.poison };
+        registers[at as usize + usize::from(word)] = rules.settle(Kind::Int((width - 64 * word).min(64)), scalar);
+    }
+}
+
+impl Step {
+    /// Runs the step. `lists` holds the operand lists of [`Step::Math`].
+    #[inline(always)]
+    pub(crate) fn run(&self, registers: &mut [Scalar], lists: &[Register], rules: Rules) -> Result<(), Undefined> {
+        macro_rules! at {
+            ($register:expr) => {
+                registers[$register as usize]
+            };
+        }
+        match *self {
+            Step::Copy { to, from } => at!(to) = at!(from),
+            Step::Integer { op, flags, width, to, a, b } => {
+                at!(to) = match narrow::binary(op, flags, width.into(), at!(a), at!(b)) {
+                    Ok(value) => rules.settle(Kind::Int(width), value),
+                    Err(_) if rules == Rules::Dxil && at!(b).undef != 0 => Scalar::undef(Kind::Int(width)),
+                    Err(undefined) => return Err(undefined),
+                }
+            }
+            Step::Float { op, flags, kind, to, a, b } => {
+                at!(to) = rules.settle(kind, float::binary(op, flags, kind, at!(a), at!(b)));
+            }
+            Step::CompareIntegers { predicate, flags, width, to, a, b } => {
+                at!(to) = narrow::compare(predicate, flags, width.into(), at!(a), at!(b));
+            }
+            Step::CompareFloats { predicate, flags, kind, to, a, b } => {
+                at!(to) = rules.settle(Kind::BOOL, float::compare(predicate, flags, kind, at!(a), at!(b)));
+            }
+            Step::Resize { op, flags, from_width, width, to, a } => {
+                at!(to) = narrow::resize(op, flags, from_width.into(), width.into(), at!(a));
+            }
+            Step::Select { kind, to, condition, yes, no } => {
+                let condition = at!(condition);
+                let mut chosen = at!(if condition.bits != 0 { yes } else { no });
+                if !condition.is_defined() {
+                    let (yes, no) = (at!(yes), at!(no));
+                    chosen.undef |= (yes.bits ^ no.bits | yes.undef | no.undef) & kind.mask();
+                    chosen.poison |= condition.poison;
+                }
+                at!(to) = chosen;
+            }
+            Step::Offset { index_kind, kind, to, base, index, scale } => {
+                let (base, index) = (at!(base), at!(index));
+                at!(to) = Scalar {
+                    bits: base.bits.wrapping_add((index_kind.signed(index.bits) as u64).wrapping_mul(scale))
+                        & kind.mask(),
+                    undef: if index.undef == 0 {
+                        base.undef
+                    } else {
+                        index.undef.wrapping_mul(scale) & kind.mask() | 1
+                    },
+                    object: base.object,
+                    poison: base.poison | index.poison,
+                };
+            }
+            _ => return self.run_rare(registers, lists, rules),
+        }
+        Ok(())
+    }
+
+    /// Kept out of line, so that the interpreter's loop stays small.
+    #[inline(never)]
+    fn run_rare(&self, registers: &mut [Scalar], lists: &[Register], rules: Rules) -> Result<(), Undefined> {
+        macro_rules! at {
+            ($register:expr) => {
+                registers[$register as usize]
+            };
+        }
+        // What a vector operation gives when its index is not a defined lane.
+        let indexed = |value: Scalar, kind: Kind, index: Scalar, lanes: u32| {
+            let undef = if index.undef == 0 { value.undef } else { kind.mask() };
+            rules.settle(
+                kind,
+                Scalar { undef, poison: value.poison || index.poison || index.bits >= lanes.into(), ..value },
+            )
+        };
+        match *self {
+            Step::CopyMany { to, from, count } => {
+                registers.copy_within(from as usize..(from + count) as usize, to as usize)
+            }
+            Step::Negate { flags, kind, to, a } => {
+                at!(to) = float::checked(flags, kind, Scalar { bits: at!(a).bits ^ kind.sign_bit(), ..at!(a) });
+            }
+            Step::ToInteger { is_signed, kind, width, to, a } => {
+                write_wide(registers, to, width, rules, float::to_integer(is_signed, kind, width.into(), at!(a)));
+            }
+            Step::FromInteger { is_signed, flags, width, kind, to, a } => {
+                at!(to) = float::from_integer(is_signed, flags, width.into(), kind, read_wide(registers, a, width));
+            }
+            Step::WideInteger { op, flags, width, to, a, b } => {
+                let [a, b] = [a, b].map(|operand| read_wide(registers, operand, width));
+                write_wide(registers, to, width, rules, wide::binary(op, flags, width.into(), a, b)?);
+            }
+            Step::WideCompare { predicate, flags, width, to, a, b } => {
+                let [a, b] = [a, b].map(|operand| read_wide(registers, operand, width));
+                at!(to) = wide::compare(predicate, flags, width.into(), a, b);
+            }
+            Step::WideResize { op, flags, from_width, width, to, a } => {
+                let value =
+                    wide::resize(op, flags, from_width.into(), width.into(), read_wide(registers, a, from_width));
+                write_wide(registers, to, width, rules, value);
+            }
+            Step::Freeze { to, a } => at!(to) = Scalar { undef: 0, poison: false, ..at!(a) },
+            Step::Extract { kind, to, first, index, lanes, stride } => {
+                let lane = at!(index).bits.min((lanes - 1).into()) as u32;
+                at!(to) = indexed(at!(first + lane * stride), kind, at!(index), lanes);
+            }
+            Step::Insert { kind, to, old, new, index, lane, lanes } => {
+                at!(to) = indexed(at!(if at!(index).bits == lane.into() { new } else { old }), kind, at!(index), lanes);
+            }
+            Step::Splice { to, a, from_bit, to_bit, count } => {
+                let (a, old) = (at!(a), if to_bit == 0 { Scalar::ZERO } else { at!(to) });
+                let moved = |bits: u64| (bits >> from_bit & Kind::Int(count).mask()) << to_bit;
+                let (bits, undef) = (old.bits | moved(a.bits), old.undef | moved(a.undef));
+                at!(to) = Scalar { bits, undef, object: 0, poison: old.poison | a.poison };
+            }
+            Step::Math { math, flags, from, kind, to, list, count } => {
+                let listed = &lists[list as usize..(list + count) as usize];
+                let operands: SmallVec<[Scalar; 8]> = listed.iter().map(|&operand| at!(operand)).collect();
+                at!(to) = rules.settle(kind, float::checked(flags, kind, math.apply(from, kind, &operands)));
+            }
+            _ => unreachable!("`run` has handled the common steps"),
+        }
+        Ok(())
+    }
+}
