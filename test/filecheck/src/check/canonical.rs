@@ -1,5 +1,6 @@
 //! Text as the matcher sees it: LF for CRLF and, unless whitespace is strict, one space for each run of blanks.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::diagnostic::SyntaxError;
@@ -10,20 +11,19 @@ use crate::{Diagnostic, Source};
 #[derive(Debug)]
 pub(super) struct Canonical<'s> {
     pub source: &'s Source<'s>,
-    pub text: String,
+    pub text: Cow<'s, str>,
     strict: bool,
 }
 
 impl<'s> Canonical<'s> {
     pub fn new(source: &'s Source<'s>, strict: bool) -> Self {
-        let mut bytes = source.text().as_bytes().to_vec();
-        if memchr::memchr(b'\r', &bytes).is_some() {
-            bytes = source.text().replace("\r\n", "\n").into_bytes();
+        let mut text = Cow::Borrowed(source.text());
+        if memchr::memchr2(b'\r', b'\t', text.as_bytes()).is_some() {
+            text = replace_returns_and_tabs(&text, if strict { "\t" } else { " " }).into();
         }
         if !strict {
-            collapse_blanks(&mut bytes);
+            text = collapse_spaces(&text).into();
         }
-        let text = String::from_utf8(bytes).expect("only ASCII bytes were removed or replaced");
         Canonical { source, text, strict }
     }
 
@@ -54,14 +54,27 @@ fn is_blank(byte: u8) -> bool {
     byte == b' ' || byte == b'\t'
 }
 
-/// Has no branch on the data, since blanks come too irregularly to predict.
-fn collapse_blanks(bytes: &mut Vec<u8>) {
-    let (mut length, mut after_blank) = (0, false);
-    for index in 0..bytes.len() {
-        let byte = if bytes[index] == b'\t' { b' ' } else { bytes[index] };
-        bytes[length] = byte;
-        length += usize::from(!(after_blank & (byte == b' ')));
-        after_blank = byte == b' ';
+fn replace_returns_and_tabs(text: &str, tab: &str) -> String {
+    let (mut replaced, mut from) = (String::with_capacity(text.len()), 0);
+    for at in memchr::memchr2_iter(b'\r', b'\t', text.as_bytes()) {
+        let replacement = match text.as_bytes()[at..] {
+            [b'\r', b'\n', ..] => "",
+            [b'\r', ..] => continue,
+            _ => tab,
+        };
+        replaced.extend([&text[from..at], replacement]);
+        from = at + 1;
     }
-    bytes.truncate(length);
+    replaced + &text[from..]
+}
+
+/// Most lines have at most one run of spaces, so copying the text between runs beats a look at each byte.
+fn collapse_spaces(mut text: &str) -> String {
+    let mut collapsed = String::with_capacity(text.len());
+    let pair = memchr::memmem::Finder::new("  ");
+    while let Some(at) = pair.find(text.as_bytes()) {
+        collapsed.push_str(&text[..=at]);
+        text = text[at + 2..].trim_start_matches(' ');
+    }
+    collapsed + text
 }

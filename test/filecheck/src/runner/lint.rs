@@ -101,8 +101,7 @@ struct Linter<'l> {
 
 impl Linter<'_> {
     fn fault(&self, &Heading { word, rest }: &Heading) -> Option<String> {
-        if NOTES.contains(&word) || (word != "RUN" && self.options.comment_prefixes.iter().any(|prefix| prefix == word))
-        {
+        if is_note(word) || (word != "RUN" && self.options.comment_prefixes.iter().any(|prefix| prefix == word)) {
             return None;
         }
         let after_modifier = rest.strip_prefix('{').and_then(|rest| rest.split_once('}')).map(|(_, after)| after);
@@ -146,6 +145,12 @@ impl Linter<'_> {
             scored.map(|name| (strsim::osa_distance(&upper, &name.to_ascii_uppercase()), name)).min()?;
         (distance <= usize::from(word.len() > 2)).then_some(name)
     }
+}
+
+/// Whether a word heads an ordinary comment, as `TODO` and the bug number `PR1234` do.
+fn is_note(word: &str) -> bool {
+    NOTES.contains(&word)
+        || (word.len() > 2 && matches!(word.trim_end_matches(|c: char| c.is_ascii_digit()), "PR" | "GH"))
 }
 
 /// Splits `A-NEXT` into `A` and `-NEXT`.

@@ -49,6 +49,7 @@ fn prose_and_code_are_not_mistaken_for_directives() {
         "; NOTE: this is fine\n; NOTE: twice",
         "; COM: CHECK-NXT: switched off",
         "; CHECK lines follow.",
+        "; PR18726: once\n; PR18726: twice",
         "; Check: the loop stays.",
         "; Function Attrs: nounwind",
         "; Before: %a = add i32 1, 2",

@@ -1,5 +1,6 @@
 //! Our matcher beside LLVM's FileCheck: both must exit with the same status.
 
+mod generated;
 mod invented;
 mod mutation;
 
