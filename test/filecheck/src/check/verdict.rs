@@ -12,7 +12,7 @@ use crate::source::span_in;
 
 /// Limits that keep the report of a huge failure quick and readable.
 pub(super) const MAX_REPORTED: usize = 20;
-const NEAR_MISS_LINES: usize = 2000;
+const NEAR_MISS_LINES: u32 = 4000;
 const NEAR_MISS_BYTES: usize = 300;
 
 /// What came of matching one input. Displays as its error messages.
@@ -108,12 +108,15 @@ impl Verdict<'_> {
             return None;
         }
         let expected = clip(&failure.expected);
-        let shared = |line: &str| {
-            let line = clip(line.as_bytes());
-            expected.windows(2).filter(|pair| line.windows(2).any(|other| other.eq_ignore_ascii_case(pair))).count()
+        let pair_index =
+            |pair: &[u8]| usize::from(u16::from_le_bytes([pair[0], pair[1]].map(|byte| byte.to_ascii_lowercase())));
+        let mut last_line_with = vec![0_u32; 1 << 16];
+        let mut shared = |number: u32, line: &str| {
+            clip(line.as_bytes()).windows(2).for_each(|pair| last_line_with[pair_index(pair)] = number);
+            expected.windows(2).filter(|pair| last_line_with[pair_index(pair)] == number).count()
         };
         let region = text.get(text.ceil_char_boundary(searched.start)..text.floor_char_boundary(searched.end))?;
-        let scored = region.lines().take(NEAR_MISS_LINES).map(|line| (shared(line), line));
+        let scored = (1..=NEAR_MISS_LINES).zip(region.lines()).map(|(number, line)| (shared(number, line), line));
         let (score, line) = scored.min_by_key(|&(score, _)| std::cmp::Reverse(score))?;
         (score > 0 && 2 * score + 1 >= expected.len()).then(|| span_in(text, line.trim()))
     }

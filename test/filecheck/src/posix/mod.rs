@@ -67,7 +67,7 @@ impl Regexes {
         let (mut pieces, mut unrolled) = (Vec::new(), 0);
         while let Some(atom) = pending.pop() {
             match (atom.group(), atom.min, atom.max) {
-                (Some(inner), 1, Some(1)) if inner.is_empty() => {}
+                (Some([]), 1, Some(1)) => {}
                 (Some(inner), 1, Some(1)) => pending.extend(syntax::parse(inner, self.ignore_case)?.into_iter().rev()),
                 (Some(_), 1, Some(max)) => pending.extend([atom.times(1, Some(max - 1)), atom.times(0, Some(1))]),
                 (Some(_), 2.., max) => {

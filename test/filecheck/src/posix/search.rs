@@ -169,11 +169,8 @@ impl<'r> Searcher<'r> {
             self.path[index] = at;
             match steps.get(index) {
                 None if self.best.last().is_none_or(|&end| at > end) => self.best.clone_from(&self.path),
-                None => {}
-                Some(Step::Literal(literal)) => {
-                    if haystack.folded[at..].starts_with(literal) {
-                        self.pending.push((index + 1, at + literal.len()));
-                    }
+                Some(Step::Literal(literal)) if haystack.folded[at..].starts_with(literal) => {
+                    self.pending.push((index + 1, at + literal.len()));
                 }
                 Some(Step::Repeat(earlier)) => {
                     let text = &haystack.exact[self.path[earlier.start]..self.path[earlier.end]];
@@ -182,16 +179,15 @@ impl<'r> Searcher<'r> {
                         self.pending.push((index + 1, at + text.len()));
                     }
                 }
-                Some(&Step::Regex(id)) => {
-                    if self.depends_on_path[index] || self.tried.is_first_try(index, at) {
-                        let reached = self.push_ends(id, index, steps.get(index + 1), haystack.folded, at);
-                        let reached = reached.ok_or(TooAmbiguous)?;
-                        self.tried.furthest = self.tried.furthest.max(reached);
-                        if self.depends_on_path[index + 1] {
-                            self.spend(1 + reached - at)?;
-                        }
+                Some(&Step::Regex(id)) if self.depends_on_path[index] || self.tried.is_first_try(index, at) => {
+                    let reached = self.push_ends(id, index, steps.get(index + 1), haystack.folded, at);
+                    let reached = reached.ok_or(TooAmbiguous)?;
+                    self.tried.furthest = self.tried.furthest.max(reached);
+                    if self.depends_on_path[index + 1] {
+                        self.spend(1 + reached - at)?;
                     }
                 }
+                _ => {}
             }
         }
         Ok(!self.best.is_empty())

@@ -9,7 +9,7 @@ use crate::shell::CommandLine;
 use crate::source::span_in;
 use crate::{Diagnostic, Source};
 
-pub(crate) const KEYWORDS: [&str; 6] = ["RUN", "DEFINE", "REDEFINE", "REQUIRES", "UNSUPPORTED", "XFAIL"];
+pub(super) const KEYWORDS: [&str; 6] = ["RUN", "DEFINE", "REDEFINE", "REQUIRES", "UNSUPPORTED", "XFAIL"];
 
 /// What a test asks of the runner.
 #[derive(Debug, Default)]

@@ -229,7 +229,7 @@ impl Line {
     }
 }
 
-/// Keeps text from being read as a block of the pattern, or as a line for the runner.
+/// Keeps text from being read as a block of the pattern, or as another prefix's directive or a RUN line.
 fn escape(text: &str, next: Option<&Token>, pattern: &mut String) {
     for (at, symbol) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + symbol.len_utf8()..]);
@@ -237,7 +237,10 @@ fn escape(text: &str, next: Option<&Token>, pattern: &mut String) {
         match symbol {
             '[' if is_doubled => pattern.push_str("{{\\[}}"),
             '{' if is_doubled => pattern.push_str("{{[{]}}"),
-            ':' if crate::runner::script::KEYWORDS.iter().any(|keyword| before.ends_with(keyword)) => {
+            ':' if before
+                .trim_end_matches(|c: char| c.is_ascii_digit())
+                .ends_with(|c: char| c.is_ascii_uppercase()) =>
+            {
                 pattern.push_str("{{:}}")
             }
             '.' if before.ends_with("END") => pattern.push_str("{{\\.}}"),

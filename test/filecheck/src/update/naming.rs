@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use similar::{Algorithm, DiffOp};
 
 use super::block::{Block, Token};
+use super::ownership::Existing;
 use crate::check::pattern::variable_block_end;
 
 /// Past this, the rest of two unrelated sequences is taken to differ.
@@ -21,10 +22,11 @@ pub(super) fn common_indices<T: Ord + std::hash::Hash>(
     runs.filter(|run| matches!(run, DiffOp::Equal { .. })).flat_map(|run| run.old_range().zip(run.new_range()))
 }
 
-/// For each block of one prefix, the name of each variable. `old` holds the patterns that the prefix had.
+/// For each block of one prefix, the name of each variable.
 ///
 /// Old and new lines are aligned with their variables left out, and a line that stays passes its names on.
-pub(super) fn variable_names(blocks: &[&Block], old: &[&str]) -> Vec<Vec<String>> {
+pub(super) fn variable_names(blocks: &[&Block], prefix: &str, existing: &Existing) -> Vec<Vec<String>> {
+    let old = existing.patterns_of(prefix);
     let (old_shapes, old_variables): (Vec<_>, Vec<_>) = old.iter().map(|pattern| take_out_variables(pattern)).unzip();
     let lines: Vec<_> = blocks
         .iter()
@@ -49,7 +51,7 @@ pub(super) fn variable_names(blocks: &[&Block], old: &[&str]) -> Vec<Vec<String>
     }
     for ((block, names), taken) in blocks.iter().zip(&mut names).zip(&mut taken) {
         for (value, name) in block.values.iter().zip(names).filter(|(_, name)| name.is_empty()) {
-            *name = fresh_name(value, taken);
+            *name = fresh_name(value, taken, existing);
         }
     }
     names
@@ -77,7 +79,7 @@ pub(super) fn take_out_variables(pattern: &str) -> (String, Vec<Variable<'_>>) {
     (shape + rest, variables)
 }
 
-fn fresh_name(value: &str, taken: &mut FxHashSet<String>) -> String {
+fn fresh_name(value: &str, taken: &mut FxHashSet<String>, existing: &Existing) -> String {
     let letters = value.chars().map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_uppercase() } else { '_' });
     let letters: String = letters.collect();
     let stem = match letters.trim_matches('_') {
@@ -85,7 +87,7 @@ fn fresh_name(value: &str, taken: &mut FxHashSet<String>) -> String {
         stem => format!("TMP{stem}"),
     };
     let (mut name, mut number) = (stem.clone(), 0);
-    while !taken.insert(name.clone()) {
+    while existing.reserves(&name) || !taken.insert(name.clone()) {
         number += 1;
         name = format!("{stem}_{number}");
     }

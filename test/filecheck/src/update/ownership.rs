@@ -23,6 +23,7 @@ pub(super) struct Existing<'t> {
     pub generated: Vec<(&'t str, &'t str)>,
     pub directives: Vec<Directive<'t>>,
     by_prefix: FxHashMap<&'t str, Vec<Directive<'t>>>,
+    options: Options,
 }
 
 impl<'t> Existing<'t> {
@@ -41,7 +42,13 @@ impl<'t> Existing<'t> {
         let directives: Vec<_> = Directives::new(source.text(), &options).flatten().collect();
         let mut by_prefix = FxHashMap::<_, Vec<_>>::default();
         directives.iter().for_each(|&directive| by_prefix.entry(directive.prefix).or_default().push(directive));
-        Existing { leader, marker: marker.map(|(index, _)| index), generated, directives, by_prefix }
+        Existing { leader, marker: marker.map(|(index, _)| index), generated, directives, by_prefix, options }
+    }
+
+    /// Whether defining a variable of this name would read as a directive, as `[[RUN:` does.
+    pub fn reserves(&self, name: &str) -> bool {
+        let text = format!("{name}:");
+        keyword_in(&text).is_some() || Directives::new(&text, &self.options).next().is_some()
     }
 
     pub fn patterns_of(&self, prefix: &str) -> Vec<&'t str> {

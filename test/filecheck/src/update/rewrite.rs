@@ -64,7 +64,7 @@ fn new_lines<'p>(
         if blocks.is_empty() {
             lines.push(NewLine { above: top, prefix, name: format!("{prefix}-NOT"), pattern: PLACEHOLDER.into() });
         }
-        names.push(variable_names(&blocks, &existing.patterns_of(prefix)).into_iter());
+        names.push(variable_names(&blocks, prefix, existing).into_iter());
     }
     for &Placed { prefix, block, above } in placed {
         let names = written.get_index_of(prefix).and_then(|index| names[index].next()).unwrap_or_default();

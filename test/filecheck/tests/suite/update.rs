@@ -161,6 +161,13 @@ fn runs_share_a_prefix_where_they_agree() {
 }
 
 #[test]
+fn values_and_text_never_read_as_directives() {
+    let module = "define void @f(i8 %run, i8 %rerun, i8 %xfail, i8 %b, i8 %b.next) {\n  call void asm \"B: x\"()\n}\n";
+    let test = Test::new("; RUN: cat %S/out | FileCheck %s\n; RUN: echo b | FileCheck %s -check-prefix=B\n", module);
+    assert_contains(&test.update(), "[[RUN_1:");
+}
+
+#[test]
 fn output_in_another_order_or_under_full_lines_is_still_checked() {
     let other = "define void @other() {\n  ret void\n}\n";
     Test::new(format!("{RUN}{other}{MODULE}"), &format!("{MODULE}{other}")).update();
