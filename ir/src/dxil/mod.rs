@@ -1,6 +1,7 @@
 //! What DXIL adds to LLVM IR: its operations, its shader models and its metadata.
 
 mod call;
+mod flags;
 mod handle;
 mod kinds;
 mod metadata;
@@ -9,6 +10,7 @@ mod table;
 mod target;
 
 pub use call::{GROUPSHARED, Overloads, is_handle_type, is_op_function, op_args, op_of, overload_of};
+pub use flags::{ShaderFlags, barrier_needs_group};
 pub use handle::{Binding, HandleSource, Origin, Properties, trace_handle};
 pub use kinds::{ComponentType, Interpolation, ResourceClass, ResourceKind, SemanticKind};
 pub use metadata::{
