@@ -4,3 +4,4 @@
 
 pub mod manager;
 mod registry;
+pub mod util;

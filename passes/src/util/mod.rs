@@ -1,0 +1,3 @@
+//! Small tools that the families of passes share.
+
+pub mod clone;
