@@ -3,5 +3,6 @@
 //! [`manager`] has the pass traits, the registry and pipelines. Each other module is a family of passes.
 
 pub mod manager;
+mod memory;
 mod registry;
 pub mod util;

@@ -9,6 +9,9 @@ pub const PASSES: &[PassInfo] = &[
     // Vectors
 
     // Memory
+    crate::memory::mem2reg::PASS,
+    crate::memory::reg2mem::PASS,
+    crate::memory::reg2mem::HLSL_PASS,
 
     // Hoisting
 

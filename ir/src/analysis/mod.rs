@@ -8,6 +8,7 @@ mod dominators;
 mod forest;
 mod frontier;
 mod loops;
+pub mod nest;
 mod search;
 #[cfg(test)]
 mod tests;

@@ -187,11 +187,8 @@ impl<'a> Rules<'a> {
     fn of_resources(&self) -> ShaderFlags {
         let registers = |uav: &super::Resource| if self.since(6) { uav.range_size.into() } else { 1u64 };
         let count: u64 = self.uavs().map(registers).sum();
-        let lacks_uavs = if self.since(8) {
-            Stages::VS | Stages::HS | Stages::DS | Stages::GS
-        } else {
-            !(Stages::CS | Stages::PS)
-        };
+        let lacks_uavs =
+            if self.since(8) { Stages::VS | Stages::HS | Stages::DS | Stages::GS } else { !(Stages::CS | Stages::PS) };
         let has_buffers = self.metadata.resources.iter().any(|resource| resource.kind.is_raw_or_structured());
         ShaderFlags::MANY_UAVS.when(count > 8)
             | ShaderFlags::UAVS_AT_EVERY_STAGE.when(count > 0 && self.target.stage.is_some_and(|s| lacks_uavs.has(s)))
@@ -304,8 +301,9 @@ impl<'a> Rules<'a> {
                 TextureStoreSample => F::ADVANCED_TEXTURE_OPS | F::WRITABLE_MSAA,
                 CreateHandleFromHeap if cx.is_zero(args[1]) => F::RESOURCE_HEAP,
                 CreateHandleFromHeap => F::SAMPLER_HEAP,
-                CreateHandle | CreateHandleForLib | AnnotateHandle => uav(call.into())
-                    .map_or(F::empty(), |uav| F::UAVS_DO_NOT_ALIAS | F::WRITABLE_MSAA.when(uav.kind().is_multisampled())),
+                CreateHandle | CreateHandleForLib | AnnotateHandle => uav(call.into()).map_or(F::empty(), |uav| {
+                    F::UAVS_DO_NOT_ALIAS | F::WRITABLE_MSAA.when(uav.kind().is_multisampled())
+                }),
                 AtomicBinOp | AtomicCompareExchange if ty == Type::I64 => {
                     let is_typed = self.properties(body, args[0]).is_some_and(|uav| uav.kind().is_typed());
                     let is_bound = trace_handle(cx, body, args[0]).is_some_and(|source| match source.origin {
@@ -325,8 +323,11 @@ impl<'a> Rules<'a> {
         let reads_index = is(Stages::GS) || self.since(4) && is(tessellation);
         let of_element = |element: &SignatureElement, is_input: bool| match element.kind {
             SemanticKind::ViewPortArrayIndex | SemanticKind::RenderTargetArrayIndex => {
-                ShaderFlags::VIEWPORT_AND_TARGET_INDEX
-                    .when(if is_input { reads_index } else { is(tessellation | Stages::VS) })
+                ShaderFlags::VIEWPORT_AND_TARGET_INDEX.when(if is_input {
+                    reads_index
+                } else {
+                    is(tessellation | Stages::VS)
+                })
             }
             SemanticKind::ShadingRate => ShaderFlags::SHADING_RATE,
             SemanticKind::Barycentrics => ShaderFlags::BARYCENTRICS.when(is_input),
