@@ -2,7 +2,9 @@
 //!
 //! [`manager`] has the pass traits, the registry and pipelines. Each other module is a family of passes.
 
+mod cleanup;
 pub mod manager;
 mod memory;
 mod registry;
 pub mod util;
+mod vector;

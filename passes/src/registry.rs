@@ -7,6 +7,7 @@ pub const PASSES: &[PassInfo] = &[
     // Control flow
 
     // Vectors
+    crate::vector::scalarizer::PASS,
 
     // Memory
     crate::memory::mem2reg::PASS,
@@ -16,6 +17,7 @@ pub const PASSES: &[PassInfo] = &[
     // Hoisting
 
     // Clean-up
+    crate::cleanup::dce::PASS,
 
     // Linking and generics
 

@@ -1,7 +1,11 @@
 //! Small tools that the families of passes share.
 
+pub mod bits;
 pub mod clone;
+pub mod dead;
 pub mod edges;
+pub mod fragments;
+pub mod lanes;
 pub mod promote;
 pub mod slots;
 pub mod ssa;

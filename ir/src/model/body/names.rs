@@ -140,6 +140,17 @@ impl Editor<'_> {
         });
     }
 
+    /// Names a value `base` + `infix` + `number`, as `x.i3` is. This is [`Self::name_after`] without the formatting.
+    pub fn name_numbered(&mut self, value: impl Into<Value>, base: Value, infix: &str, number: usize) {
+        self.name_with(value.into(), false, |body| {
+            let NameSpan { start, len } = body.locals.get(base).map_or_else(NameSpan::default, |local| local.name);
+            let text = &mut body.names.text;
+            text.extend_from_within(start as usize..(start + len) as usize);
+            text.extend_from_slice(infix.as_bytes());
+            text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+        });
+    }
+
     /// Moves the name of `from` to `value`.
     pub fn take_name(&mut self, value: impl Into<Value>, from: impl Into<Value>) {
         let (value, body) = (value.into(), self.touch());

@@ -1,0 +1,3 @@
+//! Passes that remove what is dead or redundant.
+
+pub mod dce;

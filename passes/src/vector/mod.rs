@@ -1,0 +1,4 @@
+//! Passes that split vector values and vector operations.
+
+mod lane_table;
+pub mod scalarizer;
