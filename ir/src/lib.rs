@@ -24,6 +24,9 @@ pub mod dxil;
 pub mod effects;
 pub mod eval;
 mod model;
+pub mod parallel;
+pub mod text;
 pub mod timing;
+pub mod verify;
 
 pub use model::*;

@@ -344,6 +344,32 @@ impl Context {
         })
     }
 
+    /// A type that holds itself, or whose parts nest more than `limit` deep. Readers refuse such a type, so that
+    /// whatever walks one may recurse. A pointer to a named struct does not hold it.
+    pub fn find_overnested_type(&self, limit: usize) -> Option<Type> {
+        const OPEN: usize = usize::MAX;
+        let parts = |ty: Type| {
+            let only_names = self.is_pointer(ty) || self.as_function(ty).is_some();
+            let is_held = move |part: &Type| !only_names || self.struct_body(*part).is_none();
+            self.contained_types(self.struct_body(ty).unwrap_or(ty)).filter(is_held)
+        };
+        let mut depths = crate::HandleMap::<Type, usize>::default();
+        let mut stack: Vec<(Type, bool)> = self.interned_types().map(|ty| (ty, false)).collect();
+        while let Some((ty, parts_done)) = stack.pop() {
+            if parts_done {
+                depths[ty] = parts(ty).map(|part| depths[part]).max().unwrap_or(0).saturating_add(1);
+                if depths[ty] > limit {
+                    return Some(ty);
+                }
+            } else if depths[ty] == 0 {
+                depths[ty] = OPEN;
+                stack.push((ty, true));
+                stack.extend(parts(ty).map(|part| (part, false)));
+            }
+        }
+        None
+    }
+
     /// The types that a type is written with. A named struct has none: its body stands apart.
     pub fn contained_types(&self, ty: Type) -> impl DoubleEndedIterator<Item = Type> {
         let (first, rest): (Option<Type>, &[Type]) = match self.kind(ty) {

@@ -274,6 +274,11 @@ impl Body {
         self.users(block).filter(|&user| self.op(user).is_terminator()).map(|user| self.block_of(user))
     }
 
+    /// The blocks that `blockaddress` constants name.
+    pub fn addressed_blocks(&self) -> &[Block] {
+        &self.address_taken
+    }
+
     /// Whether a `blockaddress` constant names this block, which must then stay.
     pub fn is_address_taken(&self, block: Block) -> bool {
         self.address_taken.binary_search(&block).is_ok()
