@@ -23,6 +23,7 @@ pub mod analysis;
 pub mod dxil;
 pub mod effects;
 pub mod eval;
+pub mod exec;
 mod model;
 pub mod parallel;
 pub mod text;

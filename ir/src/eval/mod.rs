@@ -28,6 +28,12 @@ pub use builtin::{Builtin, intrinsic_stem};
 pub use fold::{fold, fold_builtin, fold_inst};
 pub use math::{Integer, Math, Real};
 pub use scalar::{Kind, Scalar};
+pub(crate) use {
+    integer::Undefined,
+    shape::{DEEPEST, Leaf, scalar_kind},
+    step::{Register, Step},
+    tape::{Row, Tape},
+};
 
 use crate::{Context, Dialect};
 

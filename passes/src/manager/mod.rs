@@ -31,6 +31,7 @@ mod record;
 mod registry;
 mod report;
 mod run;
+mod semantics;
 
 pub use error::{PassError, RunError};
 pub use names::FunctionNames;
@@ -41,3 +42,4 @@ pub use record::{FunctionWork, Record, Size, Stage, StageKind};
 pub use registry::{PassInfo, Registry, closest};
 pub use report::{Findings, Remark, Report, Statistics};
 pub use run::{Observer, PassManager};
+pub use semantics::SemanticsCheck;
