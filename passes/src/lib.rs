@@ -3,6 +3,7 @@
 //! [`manager`] has the pass traits, the registry and pipelines. Each other module is a family of passes.
 
 mod cleanup;
+pub mod hoist;
 pub mod manager;
 mod memory;
 mod registry;

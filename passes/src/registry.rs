@@ -15,8 +15,14 @@ pub const PASSES: &[PassInfo] = &[
     crate::memory::reg2mem::HLSL_PASS,
 
     // Hoisting
+    crate::hoist::early_cse::PASS,
+    crate::hoist::licm::PASS,
+    crate::hoist::gvn_hoist::PASS,
+    crate::hoist::constant_arrays::PASS,
 
     // Clean-up
+    crate::cleanup::instsimplify::PASS,
+    crate::cleanup::adce::PASS,
     crate::cleanup::dce::PASS,
 
     // Linking and generics

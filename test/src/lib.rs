@@ -17,6 +17,7 @@
 //! | `WAVEOPT_OFFLOAD_DIR` | a checkout of offload-test-suite | skip |
 //! | `WAVEOPT_PUBLIC_SHADERS` | a folder of compiled shaders | skip |
 
+pub mod check;
 pub mod corpus;
 mod generate;
 mod oracle;

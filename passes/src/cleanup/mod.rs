@@ -1,3 +1,5 @@
 //! Passes that remove what is dead or redundant.
 
+pub mod adce;
 pub mod dce;
+pub mod instsimplify;

@@ -172,6 +172,11 @@ impl Function<'_> {
                 self.read_neighbour(&object);
             }
         }
+        // The validator rejects a global that nothing uses.
+        for object in self.objects.clone().iter().filter(|_| self.program.shader && self.role == Role::Main) {
+            let (address, ty) = self.random_address(object);
+            self.load(ty, object.space, &address);
+        }
         self.objects.extend(locals);
     }
 

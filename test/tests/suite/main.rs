@@ -1,4 +1,5 @@
 //! The library's integration tests: one module a topic, in one binary so that it links once.
 
+mod code_motion;
 mod filecheck;
 mod generators;
