@@ -6,6 +6,7 @@ mod cleanup;
 pub mod hoist;
 pub mod manager;
 mod memory;
+pub mod reduce;
 mod registry;
 pub mod util;
 mod vector;

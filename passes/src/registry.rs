@@ -28,6 +28,7 @@ pub const PASSES: &[PassInfo] = &[
     // Linking and generics
 
     // Checks
+    manager::builtin::VERIFY,
     manager::builtin::RESUME,
     manager::builtin::PAUSE,
 

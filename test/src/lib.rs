@@ -44,7 +44,7 @@ pub fn chunks(seeds: Range<u64>, size: usize) -> Vec<Range<u64>> {
 }
 
 /// Says why a test did less than it could. Bypasses the harness's capture, which hides a passing test's output.
-fn skip<T>(reason: &str) -> Option<T> {
+pub fn skip<T>(reason: &str) -> Option<T> {
     use std::io::Write;
     let test = std::thread::current();
     let _ = writeln!(std::io::stderr(), "skipping in {}: {reason}", test.name().unwrap_or("a test"));

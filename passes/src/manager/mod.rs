@@ -24,6 +24,7 @@
 pub(crate) mod builtin;
 mod error;
 mod names;
+pub mod observers;
 mod options;
 mod pass;
 mod pipeline;
@@ -32,6 +33,7 @@ mod registry;
 mod report;
 mod run;
 mod semantics;
+pub mod snapshot;
 
 pub use error::{PassError, RunError};
 pub use names::FunctionNames;

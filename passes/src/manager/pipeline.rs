@@ -34,6 +34,11 @@ impl Step {
     pub fn name(&self) -> &'static str {
         self.name
     }
+
+    /// Whether it runs on each function, and not on the module as a whole.
+    pub fn is_function_pass(&self) -> bool {
+        matches!(*self.pass, Pass::Function(_))
+    }
 }
 
 /// Spells the step as a pipeline does, options included.

@@ -27,8 +27,8 @@ pub trait Observer {
         Ok(())
     }
 
-    /// Whether the step should run on a function, or on the module for `None`. Asked in function order.
-    fn allows(&mut self, _step: &Step, _module: &Module, _function: Option<Global>) -> bool {
+    /// Whether the step should run on the named function, or on the module for `None`. Asked in function order.
+    fn allows(&mut self, _step: &Step, _function: Option<&str>) -> bool {
         true
     }
 
@@ -144,12 +144,12 @@ impl Run<'_> {
         record.phase("print and check", || PassError::catch(&mut call_all))
     }
 
-    fn allows(&mut self, step: &Step, module: &Module, function: Option<Global>) -> bool {
-        self.observers.iter_mut().all(|observer| observer.allows(step, module, function))
+    fn allows(&mut self, step: &Step, function: impl Fn() -> Option<String>) -> bool {
+        self.observers.iter_mut().all(|observer| observer.allows(step, function().as_deref()))
     }
 
     fn module_pass(&mut self, step: &Step, pass: &dyn ModulePass, module: &mut Module) -> Result<(), Failure> {
-        if self.allows(step, module, None) {
+        if self.allows(step, || None) {
             self.cache = None;
             let mut report = Report::new(self.wants_remarks);
             let target = Target::of(&module.cx);
@@ -165,8 +165,9 @@ impl Run<'_> {
         pass: &dyn FunctionPass,
         module: &mut Module,
     ) -> Result<Vec<FunctionWork>, Failure> {
-        let functions = module.defined_functions();
-        let allowed: Vec<_> = functions.iter().map(|&function| self.allows(step, module, Some(function))).collect();
+        let (functions, names) = (module.defined_functions(), FunctionNames::new(&module.cx));
+        let allowed: Vec<_> =
+            functions.iter().map(|&function| self.allows(step, || Some(names.of(function)))).collect();
         let Cache { target, effects, analyses } = self.cache.get_or_insert_with(|| Cache {
             target: Target::of(&module.cx),
             effects: timing::measure("effects", || Effects::new(module)),

@@ -3,3 +3,4 @@
 mod code_motion;
 mod filecheck;
 mod generators;
+mod manager;
