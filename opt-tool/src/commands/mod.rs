@@ -1,6 +1,10 @@
 //! The subcommands, one a file: each is a clap `Args` and a `run`.
 
+pub mod completions;
 pub mod filecheck;
+pub mod opt;
+pub mod profile;
+pub mod reduce;
 mod suite;
 pub mod test;
 pub mod update_checks;

@@ -115,7 +115,8 @@ pub fn double_dashes(command: &clap::Command, words: impl IntoIterator<Item = Os
         let has_name = |arg: &&clap::Arg| {
             arg.get_long() == Some(name) || arg.get_all_aliases().is_some_and(|aliases| aliases.contains(&name))
         };
-        let takes_value = command.get_arguments().find(has_name).map(|arg| arg.get_action().takes_values());
+        let argument = command.get_arguments().find(has_name);
+        let takes_value = argument.map(|arg| arg.get_action().takes_values());
         match (takes_value.or((name == "help").then_some(false)), value) {
             (None, _) => result.push(word),
             (Some(false), Some("true" | "1")) => result.push(format!("--{name}").into()),
@@ -124,7 +125,9 @@ pub fn double_dashes(command: &clap::Command, words: impl IntoIterator<Item = Os
                 let mut doubled = OsString::from(if text.starts_with("--") { "" } else { "-" });
                 doubled.push(&word);
                 result.push(doubled);
-                result.extend((takes_value && value.is_none()).then(|| words.next()).flatten());
+                let has_separate_value =
+                    takes_value && value.is_none() && !argument.is_some_and(clap::Arg::is_require_equals_set);
+                result.extend(has_separate_value.then(|| words.next()).flatten());
             }
         }
     }

@@ -1,0 +1,116 @@
+//! The one way in: every command reads its modules here, and their kind is told from their content.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use waveopt_ir::{Module, text};
+
+use crate::error::Error;
+
+/// The files that a folder contributes.
+const EXTENSIONS: [&str; 5] = ["ll", "bc", "dxil", "dxo", "cso"];
+
+pub fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// How messages name an input.
+pub fn name(path: &Path) -> String {
+    if is_stdin(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// The bytes of a file, or of stdin for `-`.
+pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    let read =
+        if is_stdin(path) { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(path) };
+    read.map_err(|error| Error::new(format!("cannot read {}: {error}", name(path))))
+}
+
+/// Reads, parses and verifies a module.
+pub fn load(path: &Path) -> Result<Module, Error> {
+    let module = parse(&name(path), &read(path)?)?;
+    verify(&name(path), &module)?;
+    Ok(module)
+}
+
+/// Builds the module that `bytes` hold, whatever their kind.
+pub fn parse(name: &str, bytes: &[u8]) -> Result<Module, Error> {
+    let refuse = |what: &str| Err(Error::new(format!("{name} is {what}")));
+    match bytes {
+        [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => {
+            refuse("SPIR-V, not LLVM IR or DXIL; compile the shader without -spirv")
+        }
+        _ => text::parse(bytes, name).or_else(|error| match source_language(bytes) {
+            Some(what) => refuse(what),
+            None => Err(Error::Rendered(error.to_string())),
+        }),
+    }
+}
+
+/// What text that failed to parse is instead, if its lines start as no line of IR can.
+fn source_language(bytes: &[u8]) -> Option<&'static str> {
+    const SAMPLE_BYTES: usize = 64 * 1024;
+    const IR: &[&str] = &["define ", "declare ", "target ", "source_filename", "attributes #", "@", "!0 "];
+    const SPIRV: &[&str] = &["OpCapability ", "OpMemoryModel "];
+    const HLSL: &[&str] = &[
+        "#include",
+        "#define",
+        "#pragma",
+        "[numthreads",
+        "[shader(",
+        "[RootSignature",
+        "cbuffer ",
+        "struct ",
+        "float4 ",
+        "void ",
+        "Texture2D",
+        "RWTexture",
+        "StructuredBuffer",
+        "RWStructuredBuffer",
+        "RWBuffer",
+        "RWByteAddressBuffer",
+    ];
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(SAMPLE_BYTES)]);
+    let has =
+        |starts: &[&str]| text.lines().any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)));
+    if has(IR) {
+        None
+    } else if has(SPIRV) {
+        Some("SPIR-V assembly, not LLVM IR or DXIL; compile the shader without -spirv")
+    } else {
+        has(HLSL).then_some("HLSL source, not IR; compile it first, as in `dxc -T cs_6_6 shader.hlsl -Fc shader.ll`")
+    }
+}
+
+/// Runs the verifier on an input.
+pub fn verify(name: &str, module: &Module) -> Result<(), Error> {
+    waveopt_ir::verify::verify(module).map_err(|errors| Error::new(format!("{name} is not valid IR:\n{errors}")))
+}
+
+/// `paths`, with each folder replaced by the modules below it in the order of their names.
+pub fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+    let mut files = Vec::new();
+    for path in paths {
+        if is_stdin(path) || !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let before = files.len();
+        for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
+            let file = entry.map_err(Error::because("cannot read a folder"))?.into_path();
+            let is_module =
+                file.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)));
+            files.extend((is_module && !file.is_dir()).then_some(file));
+        }
+        if files.len() == before {
+            return Err(Error::new(format!("{} holds no .{} file", path.display(), EXTENSIONS.join(", ."))));
+        }
+    }
+    Ok(files)
+}
+
+/// The size of a file, or zero if that is not known.
+pub fn size(path: &Path) -> u64 {
+    path.metadata().map_or(0, |metadata| metadata.len())
+}

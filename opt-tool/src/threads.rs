@@ -1,0 +1,32 @@
+//! Decides how many threads a run gets.
+
+use std::num::NonZeroUsize;
+
+/// Below this much input, starting threads costs more than they save.
+const PARALLEL_BYTES: u64 = 48 * 1024;
+
+/// The `-j` option.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+pub struct Jobs {
+    /// Use N threads [default: one a core, or one in all for a small input]
+    #[arg(short = 'j', long = "jobs", value_name = "N")]
+    pub count: Option<NonZeroUsize>,
+}
+
+impl Jobs {
+    /// Sets up rayon's pool for `bytes` of input. This thread is one of the pool's, so a pool of one starts none.
+    pub fn start(self, bytes: u64) {
+        let count = match self.count {
+            Some(count) => count.get(),
+            None if bytes < PARALLEL_BYTES => 1,
+            // Each thread must have enough to read to be worth starting.
+            None => cores().min(usize::try_from(2 * bytes / PARALLEL_BYTES).unwrap_or(usize::MAX)),
+        };
+        // This fails only if a program that embeds the tool has a pool already, which then serves.
+        _ = rayon::ThreadPoolBuilder::new().num_threads(count).use_current_thread().build_global();
+    }
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
+}
