@@ -1,0 +1,76 @@
+//! The modules to time.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use waveopt_benches::{Layout, module};
+use waveopt_test::{Syntax, corpus};
+
+use crate::Result;
+
+const CORPUS: [&str; 3] = ["corpus/llvm", "corpus/shaders/final", "corpus/shaders/before/scalarizer"];
+
+pub struct Input {
+    pub name: String,
+    pub path: PathBuf,
+    pub bytes: u64,
+    pub dialect: Dialect,
+}
+
+/// Which peers can read a module.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    /// Only LLVM.
+    Llvm,
+    /// DXC, and LLVM if it is given another data layout.
+    Dxil,
+    /// Generated for DXC. LLVM is timed on the same programs in its own dialect.
+    GeneratedDxil,
+}
+
+/// `files` if there are any; otherwise the corpus, and modules generated into `scratch`.
+pub fn gather(files: &[PathBuf], scratch: &Path, largest_kb: usize) -> Result<Vec<Input>> {
+    let mut paths = files.to_vec();
+    if files.is_empty() {
+        paths.extend(CORPUS.into_iter().filter_map(corpus::shared).flat_map(|folder| corpus::walk(&folder, "ll")));
+        // A child starts with its parent's peak memory as its own, so this process must stay small.
+        let folder = scratch.join("generated");
+        let mut generator = Command::new(std::env::current_exe()?);
+        if !generator.arg(format!("--largest={largest_kb}")).arg("--generate").arg(&folder).status()?.success() {
+            return Err("cannot generate the modules".into());
+        }
+        paths.extend(corpus::walk(&folder, "ll"));
+    }
+    let mut inputs = paths.into_iter().map(describe).collect::<Result<Vec<_>>>()?;
+    inputs.sort_by_key(|input| input.bytes);
+    Ok(inputs)
+}
+
+fn describe(path: PathBuf) -> Result<Input> {
+    let file = File::open(&path).map_err(|error| format!("{}: {error}", path.display()))?;
+    let bytes = file.metadata()?.len();
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let mut lines = BufReader::new(file).split(b'\n').map_while(|line| line.ok());
+    let dialect = match stem.starts_with("dxil-") {
+        true => Dialect::GeneratedDxil,
+        false if lines.any(|line| line.starts_with(b"target triple = \"dxil-ms-dx\"")) => Dialect::Dxil,
+        false => Dialect::Llvm,
+    };
+    let folder = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    Ok(Input { name: format!("{folder}/{stem}"), path, bytes, dialect })
+}
+
+/// Writes modules of 10 KB, 100 KB and so on, in both dialects and both layouts.
+pub fn generate(folder: &Path, largest_kb: usize) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    for kb in std::iter::successors(Some(10), |kb| Some(kb * 10)).take_while(|&kb| kb <= largest_kb) {
+        for (syntax, dialect) in [(Syntax::Llvm, "llvm"), (Syntax::Dxil, "dxil")] {
+            for (layout, functions) in [(Layout::ManyFunctions, "many"), (Layout::OneFunction, "one")] {
+                fs::write(folder.join(format!("{dialect}-{functions}-{kb}k.ll")), module(syntax, layout, kb * 1000))?;
+            }
+        }
+    }
+    Ok(())
+}
