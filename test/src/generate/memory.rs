@@ -173,7 +173,8 @@ impl Function<'_> {
             }
         }
         // The validator rejects a global that nothing uses.
-        for object in self.objects.clone().iter().filter(|_| self.program.shader && self.role == Role::Main) {
+        let is_entry = self.program.shader && self.role == Role::Main;
+        for object in self.objects.clone().iter().filter(|_| is_entry) {
             let (address, ty) = self.random_address(object);
             self.load(ty, object.space, &address);
         }
