@@ -26,6 +26,7 @@ pub mod eval;
 pub mod exec;
 mod model;
 pub mod parallel;
+pub mod remap;
 pub mod text;
 pub mod timing;
 pub mod verify;

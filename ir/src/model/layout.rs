@@ -84,7 +84,7 @@ impl DataLayout {
         let (letter, rest) = entry.split_at_checked(1)?;
         let rest = if letter == "p" { rest.trim_start_matches(['u', 'e']) } else { rest };
         let field = |index: usize| rest.split(':').nth(index)?.parse::<u32>().ok();
-        let rule = || Some((field(0)?, align_of_bits(field(1)?)));
+        let rule = || Some((field(0).unwrap_or(0), align_of_bits(field(1)?)));
         match letter {
             "e" | "E" => self.big_endian = letter == "E",
             "i" => self.ints.push(rule()?),

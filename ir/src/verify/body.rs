@@ -96,7 +96,7 @@ impl Verifier<'_> {
                 ValueKind::Inst(definition) => {
                     ensure!(!body.is_erased(definition), "operand {index} was erased");
                     let is_local = data.op != Op::Phi && self.passed[definition] && body.block_of(definition) == block;
-                    if !is_local && !data.op.is_debug() {
+                    if !is_local && !self.is_described(inst, index) {
                         self.dominance(definition, Use { user: inst, index })?;
                     }
                 }
@@ -147,6 +147,13 @@ impl Verifier<'_> {
             );
         }
         Ok(())
+    }
+
+    /// Whether an operand is wrapped in metadata, which needs no dominance.
+    fn is_described(&self, inst: Inst, index: usize) -> bool {
+        let op = self.body.op(inst);
+        let param = |signature| self.cx.signature_type(signature).params.get(index.checked_sub(1)?);
+        op.is_debug() || op.signature().and_then(param) == Some(&Type::METADATA)
     }
 
     fn dominance(&self, definition: Inst, used: Use) -> Verdict {

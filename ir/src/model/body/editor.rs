@@ -190,6 +190,11 @@ impl Editor<'_> {
         &mut self.touch().insts[inst.index()].data
     }
 
+    /// Changes the handles inside an instruction, which stays the same kind of operation.
+    pub(crate) fn translate(&mut self, inst: Inst, data: InstData) {
+        *self.data_mut(inst) = data;
+    }
+
     /// Changes what an instruction does, keeping its operands.
     pub fn set_op(&mut self, inst: Inst, op: Op) {
         let operands: SmallVec<[Value; 8]> = self.operands(inst).into();

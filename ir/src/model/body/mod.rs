@@ -124,6 +124,13 @@ impl Body {
         }
     }
 
+    /// A copy that belongs to another function, perhaps of another context. The caller translates its contents.
+    pub(crate) fn copy_for(&self, cx: &Context, function: Global) -> Self {
+        let arg_types = Self::new(cx, function).arg_types;
+        assert_eq!(arg_types.len(), self.arg_types.len(), "a body suits a function with as many parameters");
+        Self { function, arg_types, requests: Vec::new(), ..self.clone() }
+    }
+
     /// The function that this is the body of.
     #[inline]
     pub fn function(&self) -> Global {

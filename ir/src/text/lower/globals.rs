@@ -15,7 +15,8 @@ use crate::{
 /// Adds each global with its name and type, so that anything can refer to it.
 pub(super) fn declare<'a>(cx: &mut Context, scope: &mut Scope<'a>, cache: &mut Cache<'a>) -> Result<()> {
     for syntax in scope.globals {
-        let name = syntax.header.child(Rule::global_name).expect("a global has a name").text();
+        let is_named = syntax.header.rule() == Rule::function || syntax.header.first().rule() == Rule::global_name;
+        let name = syntax.header.child(Rule::global_name).filter(|_| is_named).map_or("@\"\"", Syntax::text);
         let mut lowering = Lowering { cx, scope, cache };
         let mut data = lowering.declaration(syntax.header)?;
         let number = as_number(&name[1..]);

@@ -1,0 +1,53 @@
+//! Rewrites constants and metadata, which have no use lists: to replace globals, or to move IR to another module.
+//!
+//! Both are one memoised walk, so each constant and each node is visited once however many things use it.
+
+mod import;
+mod walk;
+
+pub use import::Importer;
+
+use crate::{Const, Context, Global, HandleMap, Module};
+use walk::{Leaves, Walk};
+
+/// Makes everything that uses each global use its replacement, which has the same type and is not itself replaced.
+/// That covers instructions, initializers, constant expressions and metadata. The old globals stay in the module.
+pub fn replace_globals(module: &mut Module, replacements: &[(Global, Const)]) {
+    rewrite(module, replacements.iter().map(|&(global, new)| (global, Some(new))));
+}
+
+/// Makes metadata that names these globals hold `null` instead, and anything else `undef`.
+pub fn forget_globals(module: &mut Module, globals: &[Global]) {
+    rewrite(module, globals.iter().map(|&global| (global, None)));
+}
+
+/// What each global becomes, where it changes.
+#[derive(Default)]
+struct Replacements(HandleMap<Global, Option<Option<Const>>>);
+
+impl Leaves for Replacements {
+    const STAYS_IN_CONTEXT: bool = true;
+
+    fn global(&self, source: &Context, global: Global) -> Option<Const> {
+        self.0[global].unwrap_or(Some(source.address_of(global)))
+    }
+}
+
+fn rewrite(module: &mut Module, changes: impl Iterator<Item = (Global, Option<Const>)>) {
+    let mut walk = Walk::<Replacements>::default();
+    changes.for_each(|(global, new)| walk.leaves.0[global] = Some(new));
+    for mut editor in module.editors() {
+        walk.between(editor.cx, editor.cx).body(&mut editor);
+    }
+    let cx = &mut module.cx;
+    for global in cx.globals().collect::<Vec<_>>() {
+        let mut data = cx.global(global).clone();
+        walk.between(cx, cx).contents(&mut data);
+        *cx.global_mut(global) = data;
+    }
+    let mut named = std::mem::take(&mut cx.named_metadata);
+    for node in named.values_mut().flatten() {
+        *node = walk.between(cx, cx).node(*node);
+    }
+    cx.named_metadata = named;
+}
