@@ -2,6 +2,7 @@
 //!
 //! [`manager`] has the pass traits, the registry and pipelines. Each other module is a family of passes.
 
+pub mod cfg;
 mod cleanup;
 pub mod hoist;
 pub mod manager;

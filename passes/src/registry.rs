@@ -5,6 +5,13 @@ use crate::manager::{self, PassInfo};
 #[rustfmt::skip]
 pub const PASSES: &[PassInfo] = &[
     // Control flow
+    crate::cfg::nest::PASS,
+    crate::cfg::nest_info::PASS,
+    crate::cfg::reducibility::PASS,
+    crate::cfg::fix_irreducible::PASS,
+    crate::cfg::simplify::PASS,
+    crate::cfg::loop_simplify::PASS,
+    crate::cfg::lcssa::PASS,
 
     // Vectors
     crate::vector::scalarizer::PASS,

@@ -20,6 +20,7 @@
 pub mod check;
 pub mod corpus;
 mod generate;
+pub mod graphs;
 mod oracle;
 
 use std::ops::Range;

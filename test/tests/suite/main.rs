@@ -1,6 +1,7 @@
 //! The library's integration tests: one module a topic, in one binary so that it links once.
 
 mod code_motion;
+mod control_flow;
 mod filecheck;
 mod generators;
 mod manager;

@@ -1,0 +1,108 @@
+//! `lcssa`: makes each value leave its loop through a phi in an exit block.
+//!
+//! ```text
+//! loop: %x = ...; br %c, loop, out        loop: %x = ...; br %c, loop, out
+//! out:  use %x                       =>   out:  %x.lcssa = phi [%x, loop]; use %x.lcssa
+//! ```
+//!
+//! Values that no phi may hold, such as tokens and DXIL's handles, are left as they are.
+
+use rustc_hash::FxHashMap;
+use waveopt_ir::analysis::{Adjacency, Cfg, Dominators, Loops};
+use waveopt_ir::{Block, Editor, Inst, Use, Value};
+
+use crate::manager::{FunctionContext, Pass, PassInfo, PassResult};
+use crate::util::ssa::SsaUpdater;
+use crate::util::storable::can_store;
+
+pub const PASS: PassInfo =
+    PassInfo::new("lcssa", "Pass values out of loops through phis in the exit blocks", |_| Pass::function(run));
+
+fn run(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) -> PassResult {
+    let (cfg, loops) = (pass.analyses.cfg(ed), pass.analyses.loops(ed));
+    let in_loops = loops.order().iter().filter(|&&block| loops.innermost(block).is_some());
+    let mut work: Vec<Inst> = in_loops.flat_map(|&block| ed.insts(block)).collect();
+    let (mut state, before) = (None, ed.inst_count());
+    while let Some(inst) = work.pop() {
+        let Some(id) = loops.innermost(ed.block_of(inst)) else { continue };
+        let is_outside = |block| cfg.is_reachable(block) && !loops.contains(id, block);
+        let uses: Vec<Use> = ed.uses(inst).filter(|&used| is_outside(ed.block_of_use(used))).collect();
+        if uses.is_empty() || !can_store(ed.cx, ed.ty(inst)) {
+            continue;
+        }
+        let dominators = pass.analyses.dominators(ed);
+        let (updater, exits) =
+            state.get_or_insert_with(|| (SsaUpdater::new(ed, pass.analyses), exit_blocks(&cfg, &loops)));
+        let mut closer = Closer { cfg: &cfg, dominators: &dominators, updater, uses };
+        // The new phis may lie in other loops, which they must leave in the same way.
+        work.extend(closer.close(ed, inst, exits.of(id.index()), is_outside));
+    }
+    pass.report.count("phis added", ed.inst_count() - before);
+    Ok(())
+}
+
+/// The targets of the edges that leave each loop.
+fn exit_blocks(cfg: &Cfg, loops: &Loops) -> Adjacency<Block> {
+    let mut pairs = Vec::new();
+    let mut last_exit = vec![None; loops.len()];
+    for &block in cfg.rpo() {
+        for &from in cfg.predecessors(block) {
+            let around = std::iter::successors(loops.innermost(from), |&id| loops.parent(id));
+            let is_new = |id: &_| !loops.contains(*id, block) && last_exit[id.index()].replace(block) != Some(block);
+            pairs.extend(around.take_while(is_new).map(|id| (id.index(), block)));
+        }
+    }
+    Adjacency::new(loops.len(), pairs.iter().copied())
+}
+
+struct Closer<'a> {
+    cfg: &'a Cfg,
+    dominators: &'a Dominators,
+    updater: &'a mut SsaUpdater,
+    uses: Vec<Use>,
+}
+
+impl Closer<'_> {
+    /// Reroutes the uses of `inst` outside its loop, and returns the phis that took.
+    fn close(
+        &mut self,
+        ed: &mut Editor<'_>,
+        inst: Inst,
+        exits: &[Block],
+        is_outside: impl Fn(Block) -> bool,
+    ) -> Vec<Inst> {
+        let (ty, block) = (ed.ty(inst), ed.block_of(inst));
+        // The result of an `invoke` exists only from its normal successor on.
+        let start = ed.successors(block).next().filter(|_| ed.op(inst).is_terminator()).unwrap_or(block);
+        let (mut phis, mut definitions) = (Vec::new(), Vec::new());
+        for &exit in exits.iter().filter(|&&exit| self.dominators.dominates(start, exit)) {
+            let sources = self.cfg.predecessors(exit);
+            let incoming: Vec<(Value, Block)> = sources.iter().map(|&from| (inst.into(), from)).collect();
+            let phi = ed.at(ed.position_at_top(exit)).phi(ty, &incoming);
+            let from_outside = (0..sources.len()).filter(|&edge| is_outside(sources[edge]));
+            self.uses.extend(from_outside.map(|edge| Use { user: phi, index: 2 * edge }));
+            phis.push(phi);
+            definitions.push((exit, phi.into()));
+        }
+        let defined: FxHashMap<Block, Value> = definitions.iter().copied().collect();
+        let reads = self.uses.iter().map(|&used| ed.block_of_use(used)).filter(|block| !defined.contains_key(block));
+        let reads: Vec<Block> = reads.collect();
+        let resolved = self.updater.resolve(ed, ty, &definitions, &reads);
+        let mut values = resolved.values.into_iter();
+        for &used in &self.uses {
+            let value = defined.get(&ed.block_of_use(used)).copied().or_else(|| values.next());
+            ed.set_operand(used.user, used.index, value.expect("each read was resolved"));
+        }
+        phis.retain(|&phi| {
+            let is_used = ed.is_used(phi);
+            if is_used {
+                ed.name_after(phi, inst, ".lcssa")
+            } else {
+                ed.erase(phi)
+            }
+            is_used
+        });
+        phis.extend(resolved.phis);
+        phis
+    }
+}
