@@ -47,6 +47,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(commands::run::Args),
+    Equiv(commands::equiv::Args),
     Filecheck(commands::filecheck::Args),
     Test(commands::test::Args),
     UpdateChecks(commands::update_checks::Args),
@@ -81,6 +83,8 @@ fn subcommand(name: &str, words: &[OsString], registry: &Registry) -> Result<Exi
     let command = Command::augment_subcommands(clap::Command::new("waveopt"));
     let words = arguments::respell(command.find_subcommand(name).expect("it is a subcommand"), registry, words)?;
     match Command::from_arg_matches(&command.try_get_matches_from(words)?)? {
+        Command::Run(args) => commands::run::run(&args),
+        Command::Equiv(args) => commands::equiv::run(&args),
         Command::Filecheck(args) => Ok(commands::filecheck::run(args)),
         Command::Test(args) => Ok(commands::test::run(args)),
         Command::UpdateChecks(args) => Ok(commands::update_checks::run(args)),

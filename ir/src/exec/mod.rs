@@ -45,3 +45,4 @@ pub use fault::{Fault, FaultKind, Place};
 pub use pipeline::{Pipeline, PipelineError};
 pub use resources::{Binding, Buffer};
 pub use run::{Launch, run};
+pub use shape::WAVE_SIZES;

@@ -4,6 +4,8 @@ use super::fault::Trap;
 use crate::dxil::{self, Metadata, Traits};
 use crate::{Global, Module};
 
+/// The numbers of lanes that a wave can have.
+pub const WAVE_SIZES: [u32; 6] = [4, 8, 16, 32, 64, 128];
 /// The most threads in a group.
 const LARGEST_GROUP: u64 = 1024;
 
@@ -86,7 +88,7 @@ impl Shape {
         let lanes = u64::from(x).saturating_mul(y.into()).saturating_mul(z.into());
         if !(1..=LARGEST_GROUP).contains(&lanes) {
             return Err(Trap::failed(format!("a group has 1 to {LARGEST_GROUP} threads, not {x} x {y} x {z}")));
-        } else if !wave_size.is_power_of_two() || !(4..=128).contains(&wave_size) {
+        } else if !WAVE_SIZES.contains(&wave_size) {
             return Err(Trap::failed(format!("a wave has 4, 8, 16, 32, 64 or 128 lanes, not {wave_size}")));
         }
         Ok(Shape { threads, lanes: lanes as u32, wave_size, has_square_quads: uses_quads && x % 2 == 0 && y % 2 == 0 })

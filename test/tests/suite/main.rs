@@ -2,6 +2,7 @@
 
 mod code_motion;
 mod control_flow;
+mod exec;
 mod filecheck;
 mod generators;
 mod manager;

@@ -92,7 +92,7 @@ fn compare(a: &Module, b: &Module, options: &EquivOptions) -> Result<Report, Str
         needs_whole_group: uses_op(a, |op| op.has(Traits::BARRIER))
             || a.cx.variables().any(|global| a.cx.global(global).address_space == dxil::GROUPSHARED),
         blocks: HandleMap::default(),
-        reached: vec![false; first.block_count],
+        visits: vec![0; first.block_count],
         agreed: 0,
         discarded: 0,
     };
@@ -140,7 +140,8 @@ struct Comparison<'a> {
     /// Otherwise a wave or two stand for the group.
     needs_whole_group: bool,
     blocks: HandleMap<Global, Vec<Block>>,
-    reached: Vec<bool>,
+    /// For each block, how many of the runs that agreed went through it.
+    visits: Vec<u32>,
     agreed: u32,
     discarded: u32,
 }
@@ -167,13 +168,15 @@ impl Comparison<'_> {
         Report { verdict, coverage, agreed: self.agreed, discarded: self.discarded }
     }
 
+    fn visits(&self, function: Global, block: Block) -> u32 {
+        self.visits[self.first.first_block[function] as usize + block.index()]
+    }
+
     fn coverage(&self, roots: impl IntoIterator<Item = Global>) -> Coverage {
         let functions = pairing::callees(self.calls, roots);
         let blocks =
             functions.iter().flat_map(|&function| self.blocks[function].iter().map(move |&block| (function, block)));
-        let is_reached = |&(function, block): &(Global, Block)| {
-            self.reached[self.first.first_block[function] as usize + block.index()]
-        };
+        let is_reached = |&(function, block): &(Global, Block)| self.visits(function, block) > 0;
         Coverage { reachable: blocks.clone().count(), reached: blocks.filter(is_reached).collect() }
     }
 
@@ -183,7 +186,7 @@ impl Comparison<'_> {
         let step_limit = options.step_limit.min(1 << 48) as i64;
         let has_inputs = root.is_shader || module.body(function).is_some_and(|body| body.args().len() > 0);
         let mut progress = Progress { agreed: 0, lane_budget: FIRST_LANE_BUDGET.min(step_limit), steps: 0, has_inputs };
-        let (mut reason, mut reached, mut fruitless) = (None, 0, 0);
+        let (mut reason, mut visits, mut fruitless) = (None, 0, 0);
         for seed in (0..).map(|count| options.seed.wrapping_add(count)) {
             let budget = progress.lane_budget;
             match self.seed(root, seed, &constants, Budget { lane: budget, total: step_limit }, &mut progress) {
@@ -192,9 +195,15 @@ impl Comparison<'_> {
                 different => return different,
             }
             let coverage = self.coverage([function]);
-            fruitless = if coverage.reached.len() > reached { 0 } else { fruitless + 1 };
-            reached = coverage.reached.len();
-            let is_done = progress.agreed >= options.runs && reached == coverage.reachable;
+            // One visit shows little of a block whose inputs are the same in every lane.
+            let enough = options.runs.div_ceil(2);
+            let now: u64 = coverage
+                .reached
+                .iter()
+                .map(|&(function, block)| u64::from(self.visits(function, block).min(enough)))
+                .sum();
+            fruitless = if now > std::mem::replace(&mut visits, now) { 0 } else { fruitless + 1 };
+            let is_done = progress.agreed >= options.runs && visits == coverage.reachable as u64 * u64::from(enough);
             let would_repeat = !progress.has_inputs && progress.lane_budget == budget;
             if is_done
                 || would_repeat
@@ -287,7 +296,7 @@ impl Comparison<'_> {
                 "{what}, but that hangs on rounding, an undefined value or the order of lanes"
             ));
         }
-        self.reached.iter_mut().zip(&a.trace.reached).for_each(|(ever, now)| *ever |= now);
+        self.visits.iter_mut().zip(&a.trace.reached).for_each(|(visits, &now)| *visits += u32::from(now));
         Trial::Agreed
     }
 }
