@@ -15,8 +15,14 @@ pub const PASSES: &[PassInfo] = &[
 
     // Vectors
     crate::vector::scalarizer::PASS,
+    crate::vector::dx_ops::PASS,
+    crate::vector::elim_vector::PASS,
 
     // Memory
+    crate::memory::sroa::PASS,
+    crate::memory::vector_to_array::PASS,
+    crate::memory::multi_dim::PASS,
+    crate::memory::matrix_cast::PASS,
     crate::memory::mem2reg::PASS,
     crate::memory::reg2mem::PASS,
     crate::memory::reg2mem::HLSL_PASS,

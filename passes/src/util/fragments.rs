@@ -84,6 +84,17 @@ impl Description {
         (data.op != Op::DebugRecord(DebugKind::Assign)).then_some(Self { inst, location, expression, extent })
     }
 
+    /// Whether its location is the variable's address, and not its value.
+    pub fn declares(self, ed: &Editor<'_>) -> bool {
+        let is_declare = |callee| ed.cx.global_name(callee) == "llvm.dbg.declare";
+        ed.op(self.inst) == Op::DebugRecord(DebugKind::Declare) || ed.callee(ed.cx, self.inst).is_some_and(is_declare)
+    }
+
+    /// The first bit of the variable that it describes.
+    pub fn offset(self) -> u64 {
+        self.extent.offset
+    }
+
     /// Adds, just before this description, one that finds `size` of its bits, from `offset` on, in `part`.
     pub fn describe_part(self, ed: &mut Editor<'_>, part: Value, offset: u64, size: u64) -> Option<Inst> {
         let expression = self.extent.part(ed.cx, offset, size)?;

@@ -14,7 +14,11 @@ pub fn is_promotable(cx: &Context, body: &Body, alloca: Inst) -> bool {
     let Op::Alloca { allocated, .. } = body.op(alloca) else { return false };
     let is_single = body.operands(alloca).iter().all(|&count| cx.as_uint(count) == Some(1));
     let marks_lifetime = |user| Intrinsic::of(cx, body, user).is_some_and(Intrinsic::is_lifetime_marker);
+    // The slot is all that says that the values stored in it are `precise`.
+    let is_precise = cx.attachment(body.inst(alloca).attachments, "dx.precise").is_some()
+        && cx.float_kind(cx.scalar_type(allocated)).is_some();
     is_single
+        && !is_precise
         && body.uses(alloca).all(|used| {
             let InstData { op, ty, flags, .. } = *body.inst(used.user);
             match op {

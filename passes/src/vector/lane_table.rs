@@ -64,6 +64,14 @@ impl LaneTable {
         self.pool.extend(lanes.iter().copied().map(Some));
     }
 
+    /// Records the lanes of an instruction that are known. The others are to be extracted from it.
+    pub fn define_some(&mut self, vector: Inst, lanes: &[Option<Value>]) {
+        if lanes.iter().any(Option::is_some) {
+            self.insts[vector] = Some(Row { start: self.pool.len() as u32, source: vector.into(), last_extract: None });
+            self.pool.extend_from_slice(lanes);
+        }
+    }
+
     /// Records the lanes of an `insertelement` whose index is the constant `lane`.
     pub fn define_insert(&mut self, ed: &Editor<'_>, insert: Inst, lane: usize, count: usize) {
         let &[base, element, _] = ed.operands(insert) else { return };
@@ -152,6 +160,14 @@ impl LaneTable {
     #[inline]
     pub fn known(&self, vector: Inst, lane: usize) -> Option<Value> {
         self.pool[self.insts[vector]?.start as usize + lane]
+    }
+
+    /// A lane of any vector, if some scalar holds it already.
+    pub fn peek(&self, ed: &Editor<'_>, vector: Value, lane: usize) -> Option<Value> {
+        match vector.as_const() {
+            Some(constant) => ed.cx.const_element(constant, lane as u64).map(Value::from),
+            None => self.known(vector.as_inst()?, lane),
+        }
     }
 
     /// Erases an unused vector, and points its debug information at its lanes.
