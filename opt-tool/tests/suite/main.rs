@@ -5,6 +5,7 @@ mod command_line;
 mod output;
 mod page;
 mod profile;
+mod test_commands;
 mod workspace;
 
 use workspace::Workspace;
