@@ -1,6 +1,6 @@
 //! Global variables, functions and aliases.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -240,6 +240,8 @@ pub(super) struct Globals {
     requested: Mutex<FxHashMap<Symbol, Global>>,
     /// The last number that settled a clash of names.
     clashes: u32,
+    /// The numbers of the unnamed globals, until a name or the order changes.
+    numbers: OnceLock<FxHashMap<Global, usize>>,
 }
 
 impl Clone for Globals {
@@ -250,6 +252,7 @@ impl Clone for Globals {
             by_name: self.by_name.clone(),
             requested: self.requested.lock().unwrap_or_else(PoisonError::into_inner).clone().into(),
             clashes: self.clashes,
+            numbers: OnceLock::new(),
         }
     }
 }
@@ -271,6 +274,29 @@ impl Context {
     #[inline]
     pub fn global_name(&self, global: Global) -> &str {
         self.global(global).name.map_or("", |name| self.str(name))
+    }
+
+    /// The number that the text gives to a listed global with no name.
+    pub fn global_number(&self, global: Global) -> Option<usize> {
+        let number_all = || {
+            let mut unnamed: Vec<_> = self.globals().filter(|&global| self.global(global).name.is_none()).collect();
+            unnamed.sort_by_key(|&global| match self.global(global).kind {
+                GlobalKind::Variable(_) => 0,
+                GlobalKind::Alias(_) => 1,
+                GlobalKind::IFunc(_) => 2,
+                GlobalKind::Function(_) => 3,
+            });
+            unnamed.into_iter().zip(0..).collect()
+        };
+        self.globals.numbers.get_or_init(number_all).get(&global).copied()
+    }
+
+    /// A global's name, or its number if it has none.
+    pub fn global_label(&self, global: Global) -> String {
+        match self.global(global).name {
+            Some(name) => self.str(name).to_owned(),
+            None => self.global_number(global).unwrap_or(global.index()).to_string(),
+        }
     }
 
     /// The constant that is a global's address.
@@ -335,6 +361,7 @@ impl Context {
 /// Changing globals.
 impl Context {
     fn entry_mut(&mut self, global: Global) -> &mut Entry {
+        self.globals.numbers.take();
         self.globals.entries.get_mut(global.index()).expect("a global of this module")
     }
 
@@ -379,6 +406,7 @@ impl Context {
 
     /// Puts the globals in the order of `key`, keeping the order of those with equal keys.
     pub fn sort_globals_by_key<K: Ord>(&mut self, mut key: impl FnMut(Global) -> K) {
+        self.globals.numbers.take();
         self.globals.order.sort_by_cached_key(|&global| key(global));
     }
 

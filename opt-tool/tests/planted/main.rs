@@ -97,6 +97,7 @@ fn a_refusal_is_not_called_a_bug(w: &Workspace) {
 fn a_miscompile_in_a_large_shader_reduces_to_a_few_instructions(w: &Workspace) {
     let shader = Config { blocks: 200, ..Config::finished() }.shader(1);
     assert!(instructions(&shader) >= 5000, "{}", instructions(&shader));
+    std::fs::write("/tmp/big-shader.ll", &shader).unwrap();
     w.write("a.ll", shader);
 }
 

@@ -23,7 +23,6 @@
 
 pub(crate) mod builtin;
 mod error;
-mod names;
 pub mod observers;
 mod options;
 mod pass;
@@ -36,7 +35,6 @@ mod semantics;
 pub mod snapshot;
 
 pub use error::{PassError, RunError};
-pub use names::FunctionNames;
 pub use options::{OptionValue, Options, PassOption};
 pub use pass::{FunctionContext, FunctionPass, ModuleContext, ModulePass, Pass, PassResult};
 pub use pipeline::{Pipeline, PipelineError, Step};

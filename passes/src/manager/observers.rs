@@ -3,7 +3,7 @@
 use waveopt_ir::{Module, text, verify};
 
 use super::snapshot::{Change, Snapshot, diff};
-use super::{FunctionNames, Observer, PassError, PassResult, Step};
+use super::{Observer, PassError, PassResult, Step};
 
 /// Verifies the module after every step, so that invalid IR is blamed on the pass that made it.
 pub struct VerifyEach;
@@ -96,9 +96,8 @@ impl<'a> Printer<'a> {
         if !self.by_function(step) {
             return self.show(when, step, None, &text::print(module));
         }
-        let names = FunctionNames::new(&module.cx);
         for function in module.defined_functions() {
-            self.show(when, step, Some(&names.of(function)), &text::print_function(module, function));
+            self.show(when, step, Some(&module.cx.global_label(function)), &text::print_function(module, function));
         }
     }
 
@@ -129,9 +128,8 @@ impl Observer for Printer<'_> {
         match &mut self.old {
             Old::Nothing => {}
             Old::Functions(snapshot) => {
-                let names = FunctionNames::new(&module.cx);
                 for Change { function, old, new } in snapshot.update(module, step) {
-                    self.show_change(step, Some(&names.of(function)), &old, &new);
+                    self.show_change(step, Some(&module.cx.global_label(function)), &old, &new);
                 }
             }
             Old::Module(text) => {

@@ -13,8 +13,8 @@ use waveopt_ir::{Editor, Global, Module, timing};
 
 use super::record::measured;
 use super::{
-    Findings, FunctionContext, FunctionNames, FunctionPass, FunctionWork, ModuleContext, ModulePass, Pass, PassError,
-    PassResult, Pipeline, Record, Report, RunError, Size, StageKind, Step,
+    Findings, FunctionContext, FunctionPass, FunctionWork, ModuleContext, ModulePass, Pass, PassError, PassResult,
+    Pipeline, Record, Report, RunError, Size, StageKind, Step,
 };
 
 /// With fewer instructions outside the largest function, waking threads costs more than they save.
@@ -86,7 +86,7 @@ impl<'a> PassManager<'a> {
             run.step(step, module, record).map_err(|Failure(function, cause)| RunError {
                 step: index,
                 pass: step.name(),
-                function: function.map(|function| FunctionNames::new(&module.cx).of(function)),
+                function: function.map(|function| module.cx.global_label(function)),
                 cause,
             })?;
         }
@@ -165,9 +165,9 @@ impl Run<'_> {
         pass: &dyn FunctionPass,
         module: &mut Module,
     ) -> Result<Vec<FunctionWork>, Failure> {
-        let (functions, names) = (module.defined_functions(), FunctionNames::new(&module.cx));
+        let functions = module.defined_functions();
         let allowed: Vec<_> =
-            functions.iter().map(|&function| self.allows(step, || Some(names.of(function)))).collect();
+            functions.iter().map(|&function| self.allows(step, || Some(module.cx.global_label(function)))).collect();
         let Cache { target, effects, analyses } = self.cache.get_or_insert_with(|| Cache {
             target: Target::of(&module.cx),
             effects: timing::measure("effects", || Effects::new(module)),
@@ -193,11 +193,11 @@ impl Run<'_> {
             tasks.into_iter().enumerate().map(run).collect()
         };
 
-        let (mut work, names) = (Vec::new(), FunctionNames::new(&module.cx));
+        let mut work = Vec::new();
         for outcome in outcomes.into_iter().flatten() {
             let outcome = outcome?;
-            self.findings.add(step.name(), || Some(names.of(outcome.function)), outcome.report);
-            work.extend(outcome.work.map(|work| FunctionWork { function: names.of(outcome.function), ..*work }));
+            self.findings.add(step.name(), || Some(module.cx.global_label(outcome.function)), outcome.report);
+            work.extend(outcome.work.map(|work| *work));
         }
         Ok(work)
     }
@@ -228,7 +228,7 @@ impl Shared<'_> {
         let mut run = || PassError::catch(|| self.pass.run(&mut ed, &mut pass));
         let (result, work) = if self.is_timed {
             let (result, whole, analyses) = measured(self.name, run);
-            let (function, thread, after) = (String::new(), timing::thread_number(), Size::of_body(&ed));
+            let (function, thread, after) = (ed.cx.global_label(function), timing::thread_number(), Size::of_body(&ed));
             (result, Some(Box::new(FunctionWork { function, thread, whole, analyses, before, after })))
         } else {
             (run(), None)

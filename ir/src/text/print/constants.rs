@@ -107,7 +107,7 @@ impl Printer<'_> {
             return self.name("@", self.cx.bytes(name));
         }
         self.text("@");
-        self.number(self.numbers.and_then(|numbers| numbers.globals.get_index_of(&global)).unwrap_or(global.index()));
+        self.number(self.cx.global_number(global).unwrap_or(global.index()));
     }
 
     /// The keyword of an operation, with its flags and predicate.

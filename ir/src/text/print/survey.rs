@@ -77,7 +77,6 @@ pub(super) struct Numbers {
     pub node_order: Vec<Node>,
     /// Attributes that have no group are spelt out.
     pub groups: IndexSet<AttrSet>,
-    pub globals: IndexSet<Global>,
     pub numbered_types: IndexSet<Type>,
     /// The text of each block that a `blockaddress` names.
     pub addressed: rustc_hash::FxHashMap<(Global, crate::Block), String>,
@@ -232,8 +231,6 @@ impl Survey {
         }
         let data = || survey.data.iter().map(|entry| entry.0);
         let numbers = &mut survey.numbers;
-        numbers.globals =
-            data().chain(functions.iter().copied()).filter(|&global| cx.global(global).name.is_none()).collect();
 
         let of_variables = data().filter_map(|global| cx.global(global).variable()?.attributes);
         let of_calls = mentions.iter().flat_map(|run| run.groups.iter().copied());

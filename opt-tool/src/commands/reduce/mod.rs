@@ -121,9 +121,11 @@ impl<'a> Keeper<'a> {
     }
 
     fn write(&self, candidate: &Candidate, oracle: &dyn Oracle) -> Result<(), Error> {
-        match Emit::for_path(self.path) {
-            Emit::Text => output::write_all(self.path, oracle.heading() + &candidate.text),
-            other => other.write(&candidate.module, self.path),
+        let emit = Emit::for_path(self.path);
+        if emit == Emit::Text {
+            output::write_all(self.path, oracle.heading() + &candidate.text)
+        } else {
+            emit.write(&candidate.module, self.path)
         }
     }
 

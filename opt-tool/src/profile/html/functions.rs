@@ -8,7 +8,7 @@ use serde::Serialize;
 use waveopt_ir::text::Locals;
 use waveopt_ir::{Block, Body, Global, Module};
 use waveopt_passes::manager::snapshot::{self, Snapshot, diff};
-use waveopt_passes::manager::{FunctionNames, Observer, PassManager, PassResult, Step};
+use waveopt_passes::manager::{Observer, PassManager, PassResult, Step};
 
 use super::drawing::{self, Drawing, Shape};
 use crate::error::Error;
@@ -144,8 +144,8 @@ impl<'a> Historian<'a> {
         for work in record.record.stages().iter().flat_map(|stage| &stage.functions) {
             *seconds.entry(&work.function).or_default() += work.whole.time.as_secs_f64();
         }
-        let names = FunctionNames::new(&module.cx);
-        let mut functions: Vec<_> = module.bodies().map(|body| (body, names.of(body.function()))).collect();
+        let mut functions: Vec<_> =
+            module.bodies().map(|body| (body, module.cx.global_label(body.function()))).collect();
         let cost = |name: &str| seconds.get(name).copied().unwrap_or(0.0);
         functions.sort_by(|a, b| cost(&b.1).total_cmp(&cost(&a.1)));
         let (mut histories, mut ignored) = (IndexMap::new(), IndexSet::new());
@@ -164,13 +164,13 @@ impl<'a> Historian<'a> {
 
 impl Observer for Historian<'_> {
     fn after(&mut self, step: &Step, module: &Module) -> PassResult {
-        let (names, changes) = (FunctionNames::new(&module.cx), self.snapshot.update(module, step));
+        let changes = self.snapshot.update(module, step);
         for snapshot::Change { function, old, new } in
             changes.into_iter().filter(|change| !self.ignored.contains(&change.function))
         {
             let created = || History {
                 file: self.file,
-                name: names.of(function),
+                name: module.cx.global_label(function),
                 seconds: 0.0,
                 graph: Graph::default(),
                 changes: Vec::new(),
