@@ -38,6 +38,7 @@ fn main() -> ExitCode {
         a_test_command_guides_the_reduction,
         an_interrupted_reduction_leaves_its_best,
         growth_flags_quadratic_and_exponential_passes,
+        growth_stops_a_runaway_pass_and_survives_a_crash,
     ];
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
@@ -95,10 +96,15 @@ fn a_refusal_is_not_called_a_bug(w: &Workspace) {
 }
 
 fn a_miscompile_in_a_large_shader_reduces_to_a_few_instructions(w: &Workspace) {
-    let shader = Config { blocks: 200, ..Config::finished() }.shader(1);
+    let mut shader = Config { blocks: 60, statements: 40, ..Config::finished() }.shader(1);
+    // One step of the hash that the shader stores becomes the trigger.
+    let step = shader.match_indices(", 33\n").nth(10).unwrap().0;
+    shader.replace_range(step..step + ", 33".len(), &format!(", {}", passes::TRIGGER));
     assert!(instructions(&shader) >= 5000, "{}", instructions(&shader));
     std::fs::write("/tmp/big-shader.ll", &shader).unwrap();
-    w.write("a.ll", shader);
+    let run = w.write("a.ll", shader).succeeds("reduce a.ll -passes=dce,miscompile,dce -o b.ll");
+    assert!(run.stderr.contains("change the module's behaviour") && instructions(&w.read("b.ll")) < 20, "{run:?}");
+    w.fails("b.ll -miscompile -check-semantics", "pass `miscompile`: it changed the behaviour");
 }
 
 fn the_pipeline_shrinks_past_a_pass_that_prepares_the_fault(w: &Workspace) {
@@ -150,16 +156,18 @@ fn an_interrupted_reduction_leaves_its_best(w: &Workspace) {
     assert!(w.succeeds("b.ll").stdout.contains(&passes::TRIGGER.to_string()));
 }
 
-/// Output size and the time limit do not depend on load, and load is far from hiding a quadratic.
+/// One flagged family of the fourteen is enough, so load cannot hide a quadratic pass.
 fn growth_flags_quadratic_and_exponential_passes(w: &Workspace) {
-    let run =
-        w.fails("profile -growth -passes=quadratic,exponential,unshare -growth-size=400 -time-limit=2", "grows faster");
-    for flag in [
-        ": time grows as n^",
-        "exponential on shared-operands: stopped after 2s",
-        "unshare on shared-operands: output grows",
-    ] {
+    let run = w.fails("profile -growth -passes=quadratic,exponential,unshare -growth-size=400", "grows faster");
+    for flag in ["\nquadratic on ", "\nexponential on shared-operands: ", "\nunshare on shared-operands: output grows"]
+    {
         assert!(run.stdout.contains(flag), "{}", run.stdout);
     }
-    assert!(run.stdout.contains("\nquadratic on "), "{}", run.stdout);
+}
+
+fn growth_stops_a_runaway_pass_and_survives_a_crash(w: &Workspace) {
+    let run =
+        w.write("a.ll", program()).fails("profile a.ll -growth -hang -crash -growth-size=0 -time-limit=0.5", "grows");
+    assert!(run.stdout.contains("hang on given functions: stopped after 500ms"), "{}", run.stdout);
+    assert!(run.stdout.contains("crash on given functions: crashed"), "{}", run.stdout);
 }

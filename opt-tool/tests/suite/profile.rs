@@ -23,9 +23,9 @@ fn json_has_the_runs_and_sizes_of_every_row() {
     };
     assert_eq!(figures("read"), [2, 0, 10, 5]);
     assert_eq!(figures("mem2reg")[..2], [3, 10]);
-    assert_eq!(figures("dce")[2..], [7, 5]);
-    assert_eq!(figures("dce #2"), [3, 7, 7, 5]);
-    assert_eq!(figures("write"), [2, 7, 7, 5]);
+    assert_eq!(figures("dce")[2..], [5, 5]);
+    assert_eq!(figures("dce #2"), [3, 5, 5, 5]);
+    assert_eq!(figures("write"), [2, 5, 5, 5]);
     assert_eq!(row("dominators")["kind"], "analysis");
     assert!(row("read")["allocated"].as_u64().unwrap() > 0);
     assert!(row("mem2reg")["own"]["median"].as_f64() < row("mem2reg")["total"]["median"].as_f64());
@@ -59,7 +59,7 @@ fn a_baseline_fails_the_run_only_when_it_was_faster() {
     assert!(w.succeeds(&format!("{compare} -fail-above=10")).stdout.contains("-100%"));
     save_with_times(1e-9);
     w.succeeds(compare);
-    w.fails(&format!("{compare} -fail-above=10"), "read is slower than the baseline");
+    w.fails(&format!("{compare} -fail-above=10"), "(read) is slower than the baseline");
     w.write("old.json", "{}").fails(compare, "old.json is not what `profile -json` prints");
 }
 

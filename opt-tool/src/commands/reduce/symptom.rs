@@ -5,6 +5,7 @@ use std::fmt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
+use waveopt_ir::Module;
 use waveopt_ir::exec::{self, EquivOptions, Verdict};
 use waveopt_passes::manager::observers::VerifyEach;
 use waveopt_passes::manager::{PassManager, Pipeline, RunError};
@@ -16,12 +17,13 @@ use crate::error::Error;
 use crate::recipe::command_line;
 
 const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
+const FEWER_STEPS: [u64; 3] = [50_000, 500_000, 5_000_000];
 
 pub enum Symptom {
     /// A pass returns an error, panics or leaves invalid IR.
     Fails(RunError),
-    /// The interpreter sees a difference.
-    ChangesBehaviour,
+    /// The interpreter sees a difference, with these options.
+    ChangesBehaviour(EquivOptions),
     /// The process dies, as it does of a stack overflow.
     Crashes(ExitStatus),
     Hangs,
@@ -31,7 +33,7 @@ impl fmt::Display for Symptom {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Fails(error) => write!(f, "this happens: {}", error.to_string().trim_end()),
-            Self::ChangesBehaviour => f.write_str("the passes change the module's behaviour"),
+            Self::ChangesBehaviour(_) => f.write_str("the passes change the module's behaviour"),
             Self::Crashes(status) => write!(f, "the passes crash ({status})"),
             Self::Hangs => f.write_str("the passes exceed the time limit"),
         }
@@ -54,21 +56,28 @@ impl Fault {
         fault.symptom = match fault.run_apart(&fault.pipeline, start)? {
             None => Symptom::Hangs,
             Some(status) if !matches!(status.code(), Some(0 | 1)) => Symptom::Crashes(status),
-            Some(_) => match compare(&fault.pipeline, start) {
-                Err(error) => Symptom::Fails(error),
-                Ok(Verdict::Different(_)) => Symptom::ChangesBehaviour,
-                Ok(verdict) => {
-                    return Err(Error::new(format!(
-                        "nothing to reduce: the passes succeed on {name}, and {}",
-                        match verdict {
-                            Verdict::Unknown(why) => format!("the interpreter cannot judge the result: {why}"),
-                            _ => "no change in behaviour is seen".to_owned(),
-                        }
-                    )));
-                }
-            },
+            Some(_) => Self::examine(&fault.pipeline, start, name)?,
         };
         Ok(fault)
+    }
+
+    fn examine(pipeline: &Pipeline, start: &Candidate, name: &str) -> Result<Symptom, Error> {
+        let after = match transform(pipeline, start) {
+            Ok(after) => after,
+            Err(error) => return Ok(Symptom::Fails(error)),
+        };
+        let options = EquivOptions { only_changed: true, ..EquivOptions::default() };
+        let seen = match exec::equiv(&start.module, &after, &options).verdict {
+            Verdict::Same => "no change in behaviour is seen".to_owned(),
+            Verdict::Unknown(why) => format!("the interpreter cannot judge the result: {why}"),
+            Verdict::Different(_) => {
+                // Cuts make loops endless, and each such candidate costs all the steps that it is allowed.
+                let with_limit = |step_limit| EquivOptions { step_limit, ..options.clone() };
+                let enough = FEWER_STEPS.map(with_limit).into_iter().find(|fewer| differs(start, &after, fewer));
+                return Ok(Symptom::ChangesBehaviour(enough.unwrap_or(options)));
+            }
+        };
+        Err(Error::new(format!("nothing to reduce: the passes succeed on {name}, and {seen}")))
     }
 
     fn run_apart(&self, pipeline: &Pipeline, candidate: &Candidate) -> Result<Option<ExitStatus>, Error> {
@@ -82,7 +91,9 @@ impl Fault {
         Ok(match &self.symptom {
             Symptom::Hangs => self.run_apart(pipeline, candidate)?.is_none(),
             Symptom::Crashes(status) => self.run_apart(pipeline, candidate)? == Some(*status),
-            Symptom::ChangesBehaviour => matches!(compare(pipeline, candidate), Ok(Verdict::Different(_))),
+            Symptom::ChangesBehaviour(options) => {
+                transform(pipeline, candidate).is_ok_and(|after| differs(candidate, &after, options))
+            }
             Symptom::Fails(wanted) => transform(pipeline, candidate).is_err_and(|error| gist(&error) == gist(wanted)),
         })
     }
@@ -97,7 +108,7 @@ impl Fault {
                 self.pipeline = rest;
             }
         }
-        let is_safe_here = matches!(self.symptom, Symptom::Fails(_) | Symptom::ChangesBehaviour);
+        let is_safe_here = matches!(self.symptom, Symptom::Fails(_) | Symptom::ChangesBehaviour(_));
         while is_safe_here && self.pipeline.steps().len() > 1 {
             let (first, rest) = (self.pipeline.steps()[..1].iter().cloned().collect(), self.without(0));
             match transform(&first, best).ok().and_then(Candidate::new) {
@@ -125,14 +136,14 @@ fn gist(error: &RunError) -> (&'static str, bool, Vec<String>) {
     (error.pass, error.is_internal(), words.map(str::to_owned).collect())
 }
 
-fn transform(pipeline: &Pipeline, candidate: &Candidate) -> Result<waveopt_ir::Module, RunError> {
+fn transform(pipeline: &Pipeline, candidate: &Candidate) -> Result<Module, RunError> {
     let mut module = candidate.module.clone();
     PassManager::new(pipeline).observe(&mut VerifyEach).run(&mut module)?;
     Ok(module)
 }
 
-fn compare(pipeline: &Pipeline, candidate: &Candidate) -> Result<Verdict, RunError> {
-    Ok(exec::equiv(&candidate.module, &transform(pipeline, candidate)?, &EquivOptions::default()).verdict)
+fn differs(before: &Candidate, after: &Module, options: &EquivOptions) -> bool {
+    matches!(exec::equiv(&before.module, after, options).verdict, Verdict::Different(_))
 }
 
 impl Oracle for Fault {
@@ -145,7 +156,8 @@ impl Oracle for Fault {
     }
 
     fn run_line(&self) -> Vec<String> {
-        let check = if matches!(self.symptom, Symptom::ChangesBehaviour) { "-check-semantics" } else { "-verify-each" };
+        let check =
+            if matches!(self.symptom, Symptom::ChangesBehaviour(_)) { "-check-semantics" } else { "-verify-each" };
         ["waveopt", &format!("-passes={}", self.pipeline), check, "-disable-output"].map(str::to_owned).into()
     }
 }

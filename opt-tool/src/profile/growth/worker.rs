@@ -106,7 +106,7 @@ impl Worker<'_> {
             for file in files {
                 let Some(stage) = self.time(self.recipe.load(Path::new(file))?)? else { continue };
                 points.extend(stage.functions.iter().map(|work| point(work.before, work.after, work.whole.time)));
-                points.extend(stage.functions.is_empty().then(|| point(stage.before, stage.after, stage.time)));
+                points.extend(stage.functions.is_empty().then(|| whole(&stage)));
             }
             keep_fastest(&mut fastest, points);
             let bins = fit::by_doubling(fastest.clone());
@@ -121,7 +121,7 @@ impl Worker<'_> {
     fn family(&self, family: &Family) -> Result<(), Error> {
         let measure = |doublings: usize| -> Result<_, Error> {
             let stage = self.time(input::parse(family.name, (family.module)(2 << doublings).as_bytes())?)?;
-            Ok(stage.map(|stage| point(stage.before, stage.after, stage.time)))
+            Ok(stage.map(|stage| whole(&stage)))
         };
         let mut fastest = Vec::new();
         while let Some(last) = measure(fastest.len())? {
@@ -149,6 +149,12 @@ impl Worker<'_> {
 
 fn point(before: Size, after: Size, time: Duration) -> Point {
     Point { input: before.instructions, output: after.instructions, seconds: time.as_secs_f64() }
+}
+
+/// What the manager computes before a function pass is linear, and would flatten the pass's own curve.
+fn whole(stage: &Stage) -> Point {
+    let in_functions = stage.functions.iter().map(|work| work.whole.time).reduce(|a, b| a + b);
+    point(stage.before, stage.after, in_functions.unwrap_or(stage.time))
 }
 
 fn keep_fastest(fastest: &mut Vec<Point>, again: Vec<Point>) {
