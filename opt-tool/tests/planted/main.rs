@@ -96,12 +96,11 @@ fn a_refusal_is_not_called_a_bug(w: &Workspace) {
 }
 
 fn a_miscompile_in_a_large_shader_reduces_to_a_few_instructions(w: &Workspace) {
-    let mut shader = Config { blocks: 60, statements: 40, ..Config::finished() }.shader(1);
+    let mut shader = Config { blocks: 60, statements: 50, ..Config::finished() }.shader(1);
     // One step of the hash that the shader stores becomes the trigger.
     let step = shader.match_indices(", 33\n").nth(10).unwrap().0;
     shader.replace_range(step..step + ", 33".len(), &format!(", {}", passes::TRIGGER));
     assert!(instructions(&shader) >= 5000, "{}", instructions(&shader));
-    std::fs::write("/tmp/big-shader.ll", &shader).unwrap();
     let run = w.write("a.ll", shader).succeeds("reduce a.ll -passes=dce,miscompile,dce -o b.ll");
     assert!(run.stderr.contains("change the module's behaviour") && instructions(&w.read("b.ll")) < 20, "{run:?}");
     w.fails("b.ll -miscompile -check-semantics", "pass `miscompile`: it changed the behaviour");
