@@ -49,6 +49,7 @@ struct Cli {
 enum Command {
     Run(commands::run::Args),
     Equiv(commands::equiv::Args),
+    Link(commands::link::Args),
     Filecheck(commands::filecheck::Args),
     Test(commands::test::Args),
     UpdateChecks(commands::update_checks::Args),
@@ -85,6 +86,7 @@ fn subcommand(name: &str, words: &[OsString], registry: &Registry) -> Result<Exi
     match Command::from_arg_matches(&command.try_get_matches_from(words)?)? {
         Command::Run(args) => commands::run::run(&args),
         Command::Equiv(args) => commands::equiv::run(&args),
+        Command::Link(args) => commands::link::run(&args, registry),
         Command::Filecheck(args) => Ok(commands::filecheck::run(args)),
         Command::Test(args) => Ok(commands::test::run(args)),
         Command::UpdateChecks(args) => Ok(commands::update_checks::run(args)),

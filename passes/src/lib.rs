@@ -5,6 +5,8 @@
 pub mod cfg;
 mod cleanup;
 pub mod hoist;
+pub mod legalize;
+pub mod link;
 pub mod manager;
 mod memory;
 pub mod reduce;

@@ -37,13 +37,26 @@ pub const PASSES: &[PassInfo] = &[
     crate::cleanup::instsimplify::PASS,
     crate::cleanup::adce::PASS,
     crate::cleanup::dce::PASS,
+    crate::cleanup::globaldce::PASS,
+
+    // Legalizing
+    crate::link::inline::FOR_TARGET,
+    crate::legalize::statics::PASS,
+    crate::legalize::address_spaces::PASS,
+    crate::legalize::aggregates::PASS,
+    crate::legalize::operations::PASS,
+    crate::legalize::handles::PASS,
+    crate::legalize::finalize::PASS,
 
     // Linking and generics
+    crate::link::inline::PASS,
 
     // Checks
+    crate::legalize::verify::PASS,
     manager::builtin::VERIFY,
     manager::builtin::RESUME,
     manager::builtin::PAUSE,
 
     // Pipelines
+    crate::legalize::PIPELINE,
 ];

@@ -109,6 +109,14 @@ impl Properties {
         self.0 & Self::GLOBALLY_COHERENT != 0
     }
 
+    /// With `reordercoherent`, which came with shader model 6.9, widened to `globallycoherent`.
+    pub fn without_reordering(self) -> Properties {
+        match self.0 & Self::REORDER_COHERENT {
+            0 => self,
+            bit => Properties(self.0 & !bit | Self::GLOBALLY_COHERENT, self.1),
+        }
+    }
+
     /// Whether a structured buffer has a counter, or a sampler compares.
     pub fn has_counter_or_compares(self) -> bool {
         self.0 & Self::COUNTER_OR_COMPARISON != 0

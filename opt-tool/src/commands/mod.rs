@@ -3,6 +3,7 @@
 pub mod completions;
 pub mod equiv;
 pub mod filecheck;
+pub mod link;
 pub mod opt;
 pub mod profile;
 pub mod reduce;

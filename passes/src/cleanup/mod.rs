@@ -2,4 +2,5 @@
 
 pub mod adce;
 pub mod dce;
+pub mod globaldce;
 pub mod instsimplify;

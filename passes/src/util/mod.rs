@@ -5,6 +5,7 @@ pub mod clone;
 pub mod dead;
 pub mod edges;
 pub mod fragments;
+pub mod globals;
 pub mod lanes;
 pub mod place;
 pub mod promote;

@@ -65,17 +65,18 @@ impl Target {
 
     /// Rewrites the version metadata to say this target, and raises the validator version to one that knows it.
     pub fn write(self, cx: &mut Context) {
-        let was_offline = Target::of(cx).is_offline();
+        self.write_for(cx, Some(validator_version(cx)).filter(|_| !Target::of(cx).is_offline()));
+    }
+
+    /// The same, for at least this validator, or for a recent one. Version 0.0, which asks for no validation, stays.
+    pub fn write_for(self, cx: &mut Context, validator: Option<Version>) {
         set_version(cx, "dx.version", self.dxil_version());
         let Some(stage) = self.stage else { return };
-        let (none, declared) = (Version::new(0, 0), validator_version(cx));
-        let validator = match declared {
-            _ if self.is_offline() => none,
-            _ if was_offline => DEFAULT_VALIDATOR.max(self.dxil_version()),
-            _ if declared == none => none,
-            _ => declared.max(self.dxil_version()),
-        };
-        if validator != declared {
+        let none = Version::new(0, 0);
+        let is_unchecked = self.is_offline() || validator == Some(none);
+        let validator =
+            if is_unchecked { none } else { validator.unwrap_or(DEFAULT_VALIDATOR).max(self.dxil_version()) };
+        if validator != validator_version(cx) {
             set_version(cx, "dx.valver", validator);
         }
         let fields = [Md::String(cx.symbol(stage.prefix())), int(cx, self.model.major), int(cx, self.model.minor)];

@@ -1,0 +1,38 @@
+//! Taking a module to what its target allows, and checking that it is there.
+
+pub(crate) mod address_spaces;
+pub(crate) mod aggregates;
+pub(crate) mod finalize;
+pub(crate) mod handles;
+mod instructions;
+mod io;
+mod locate;
+pub(crate) mod operations;
+mod raw_buffers;
+mod registers;
+pub(crate) mod statics;
+pub mod verify;
+mod view_id;
+
+use waveopt_ir::text::describe;
+use waveopt_ir::{Body, Context, Inst};
+
+use crate::manager::{PassError, PassInfo};
+
+/// `legalize-dxil`
+pub(crate) const PIPELINE: PassInfo = PassInfo::pipeline(
+    "legalize-dxil",
+    "Takes a module to what its target allows",
+    "dxil-inline,globaldce,dce,dxil-lower-ops,dxil-lower-handles,dce,globaldce,dxil-finalize",
+);
+
+/// An error about one instruction.
+fn refusal(cx: &Context, body: &Body, inst: Inst, problem: impl std::fmt::Display) -> PassError {
+    let function = cx.global_name(body.function()).escape_debug();
+    PassError::new(format!("{problem}\n  in @{function}: {}", describe(cx, body, inst).trim()))
+}
+
+/// Whether a module is DXC's high-level form, whose metadata and resources are not yet DXIL's.
+pub(crate) fn is_high_level(cx: &Context) -> bool {
+    !cx.named_nodes("dx.options").is_empty()
+}

@@ -1,0 +1,66 @@
+//! Which global of which input each name stands for.
+
+use waveopt_ir::{Context, Global, IndexMap, Linkage};
+
+use super::Library;
+
+/// A global of one input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Source {
+    pub library: usize,
+    pub global: Global,
+}
+
+/// How firmly a global claims its name.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    Declaration,
+    Spare,
+    Weak,
+    Strong,
+}
+
+fn claim(cx: &Context, global: Global) -> Claim {
+    match cx.global(global).linkage {
+        _ if cx.is_declaration(global) => Claim::Declaration,
+        Linkage::AvailableExternally => Claim::Spare,
+        // Every library that emulates `IsHelperLane` defines this variable, for all to share.
+        Linkage::External if cx.global_name(global) != "dx.ishelper" => Claim::Strong,
+        _ => Claim::Weak,
+    }
+}
+
+/// The name in the source: `Blend` for `\01?Blend@@YAMM@Z`.
+pub(super) fn plain_name(name: &str) -> &str {
+    name.strip_prefix("\u{1}?").and_then(|mangled| mangled.split('@').next()).unwrap_or(name)
+}
+
+/// How a message names a symbol: as in the source, and as in the IR if that differs.
+pub(super) fn label(name: &str) -> String {
+    match plain_name(name) {
+        plain if plain == name => format!("`{}`", name.escape_debug()),
+        plain => format!("`{}` ({})", plain.escape_debug(), name[1..].escape_debug()),
+    }
+}
+
+/// For each name that inputs can share, the global that provides it: the firmest, and the first among equals.
+/// Two firm definitions add to `problems`.
+pub(super) fn resolve<'l>(libraries: &'l [Library], problems: &mut Vec<String>) -> IndexMap<&'l [u8], Source> {
+    let mut providers = IndexMap::<&[u8], Source>::default();
+    for (library, Library { name: file, module }) in libraries.iter().enumerate() {
+        let cx = &module.cx;
+        for global in cx.globals().filter(|&global| !cx.global(global).linkage.is_local()) {
+            let Some(name) = cx.global(global).name else { continue };
+            let provider = providers.entry(cx.bytes(name)).or_insert(Source { library, global });
+            let other = &libraries[provider.library];
+            match (claim(&other.module.cx, provider.global), claim(cx, global)) {
+                (Claim::Strong, Claim::Strong) if provider.library != library => {
+                    problems.push(format!("{} is defined in both {} and {file}", label(cx.str(name)), other.name));
+                }
+                (old, new) if new > old => *provider = Source { library, global },
+                _ => {}
+            }
+        }
+    }
+    providers
+}

@@ -1,0 +1,118 @@
+//! Which globals are in use, and removing those that are not.
+
+use rustc_hash::FxHashMap;
+use waveopt_ir::{Const, ConstKind, Context, Global, HandleMap, Md, Module, Node, Symbol};
+
+/// The globals that can be reached from some roots through bodies, initializers and comdats.
+/// Metadata and debug instructions keep nothing alive.
+pub struct Reached<'m> {
+    module: &'m Module,
+    globals: HandleMap<Global, bool>,
+    constants: HandleMap<Const, bool>,
+    comdats: FxHashMap<Symbol, Vec<Global>>,
+}
+
+impl<'m> Reached<'m> {
+    /// All that `roots` reach.
+    pub fn from(module: &'m Module, roots: impl IntoIterator<Item = Global>) -> Self {
+        let cx = &module.cx;
+        let mut comdats = FxHashMap::<Symbol, Vec<Global>>::default();
+        for (comdat, member) in cx.globals().filter_map(|global| Some((cx.global(global).comdat?, global))) {
+            comdats.entry(comdat).or_default().push(member);
+        }
+        let mut reached = Self { module, globals: HandleMap::default(), constants: HandleMap::default(), comdats };
+        reached.extend(roots);
+        reached
+    }
+
+    /// Adds all that more roots reach.
+    pub fn extend(&mut self, roots: impl IntoIterator<Item = Global>) {
+        let (module, cx) = (self.module, &self.module.cx);
+        let mut work: Vec<Const> = roots.into_iter().map(|root| cx.address_of(root)).collect();
+        while let Some(constant) = work.pop() {
+            if std::mem::replace(&mut self.constants[constant], true) {
+                continue;
+            }
+            let global = match *cx.const_kind(constant) {
+                ConstKind::Global(global) => global,
+                ConstKind::BlockAddress(function, _) => {
+                    work.push(cx.address_of(function));
+                    continue;
+                }
+                _ => {
+                    work.extend(cx.const_operands(constant));
+                    continue;
+                }
+            };
+            self.globals[global] = true;
+            let data = cx.global(global);
+            work.extend(data.constants());
+            let members = data.comdat.and_then(|comdat| self.comdats.remove(&comdat)).unwrap_or_default();
+            work.extend(members.into_iter().map(|member| cx.address_of(member)));
+            let Some(body) = module.body(global) else { continue };
+            for inst in body.all_insts() {
+                let op = body.op(inst);
+                let real = if op.is_debug() { usize::from(op.signature().is_some()) } else { usize::MAX };
+                let constants = body.operands(inst).iter().take(real).filter_map(|operand| operand.as_const());
+                work.extend(constants.filter(|&constant| !self.constants[constant]));
+            }
+        }
+    }
+
+    /// Whether a global was reached.
+    pub fn contains(&self, global: Global) -> bool {
+        self.globals[global]
+    }
+}
+
+/// The globals that the `dx.*` metadata needs: entry points, patch-constant functions and resources.
+pub fn named_by_dxil(cx: &Context) -> Vec<Global> {
+    let names = ["dx.entryPoints", "dx.resources", "dx.fnprops"];
+    let mut work: Vec<Md> = names.iter().flat_map(|name| cx.named_nodes(name)).map(|&node| node.into()).collect();
+    let (mut seen, mut globals) = (HandleMap::<Node, bool>::default(), Vec::new());
+    while let Some(md) = work.pop() {
+        match md {
+            Md::Node(node) if !std::mem::replace(&mut seen[node], true) => work.extend(cx.node_operands(node)),
+            Md::Const(constant) => {
+                globals.extend(cx.as_global(constant));
+                work.extend(cx.const_operands(constant).iter().map(|&operand| Md::Const(operand)));
+            }
+            _ => {}
+        }
+    }
+    globals
+}
+
+/// Whether a global must stay even if nothing in the module uses it.
+pub fn is_exported(cx: &Context, global: Global) -> bool {
+    !cx.is_declaration(global) && !cx.global(global).linkage.is_discardable()
+}
+
+/// Keeps the pairs in `dx.typeAnnotations` whose subject, a function or the `undef` of a struct, passes `keep`.
+pub fn retain_type_annotations(cx: &mut Context, mut keep: impl FnMut(&Context, Const) -> bool) {
+    let mut filter = |&node: &Node| {
+        let Some((&tag, pairs)) = cx.node_operands(node).split_first() else { return Some(node) };
+        let kept = pairs.chunks(2).filter(|pair| pair[0].as_const().is_none_or(|subject| keep(cx, subject)));
+        let operands: Vec<Md> = std::iter::once(tag).chain(kept.flatten().copied()).collect();
+        (operands.len() > 1).then(|| cx.tuple(&operands))
+    };
+    let nodes = cx.named_nodes("dx.typeAnnotations").iter().filter_map(&mut filter).collect();
+    cx.set_named_nodes("dx.typeAnnotations", nodes);
+}
+
+/// Removes globals that only metadata, debug instructions and each other still name.
+pub fn remove_globals(module: &mut Module, dead: &[Global]) {
+    if dead.is_empty() {
+        return;
+    }
+    let comdats: Vec<Symbol> = dead.iter().filter_map(|&global| module.cx.global(global).comdat).collect();
+    dead.iter().for_each(|&global| module.remove_global(global));
+    let cx = &mut module.cx;
+    if !comdats.is_empty() {
+        let mut unused: rustc_hash::FxHashSet<Symbol> = comdats.into_iter().collect();
+        cx.globals().filter_map(|global| cx.global(global).comdat).for_each(|comdat| _ = unused.remove(&comdat));
+        cx.header.comdats.retain(|name, _| !unused.contains(name));
+    }
+    retain_type_annotations(cx, |cx, subject| cx.as_global(subject).is_none_or(|function| cx.is_listed(function)));
+    waveopt_ir::remap::forget_globals(module, dead);
+}
