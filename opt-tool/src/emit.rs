@@ -13,6 +13,8 @@ use crate::output;
 pub enum Emit {
     /// IR text, in the dialect of the input
     Text,
+    /// The control-flow graph for Graphviz, with scopes as boxes and convergent blocks filled
+    Dot,
 }
 
 impl Emit {
@@ -20,12 +22,13 @@ impl Emit {
     pub fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Text => &["ll"],
+            Self::Dot => &["dot", "gv"],
         }
     }
 
     /// Whether several outputs can follow each other on stdout.
     pub fn is_text(self) -> bool {
-        matches!(self, Self::Text)
+        matches!(self, Self::Text | Self::Dot)
     }
 
     /// The kind that an output's extension asks for; text if it asks for none.
@@ -38,6 +41,7 @@ impl Emit {
     pub fn write(self, module: &Module, path: &Path) -> Result<(), Error> {
         match self {
             Self::Text => output::write(path, |out| text::write(module, out)),
+            Self::Dot => output::write(path, |out| waveopt_passes::cfg::dot::write(module, out)),
         }
     }
 }
