@@ -82,8 +82,8 @@ pub(super) fn missing_features(module: &Module, metadata: &Metadata, target: Tar
         }
     }
     let sentence = |(function, what, model): (_, String, Version)| {
-        let name = cx.global_name(function).escape_debug();
-        format!("@{name} uses {what}, which needs shader model {model} and has no form in {}", target.model)
+        let name = waveopt_ir::text::global_text(cx, function);
+        format!("{name} uses {what}, which needs shader model {model} and has no form in {}", target.model)
     };
     let is_early_library = target.is_library() && target.model < Stage::Library.min_model();
     let of_module = is_early_library.then(|| format!("a library needs shader model 6.3, not {}", target.model));

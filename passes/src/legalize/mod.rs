@@ -14,7 +14,7 @@ pub(crate) mod statics;
 pub mod verify;
 mod view_id;
 
-use waveopt_ir::text::describe;
+use waveopt_ir::text::{describe, global_text};
 use waveopt_ir::{Body, Context, Inst};
 
 use crate::manager::{PassError, PassInfo};
@@ -23,13 +23,16 @@ use crate::manager::{PassError, PassInfo};
 pub(crate) const PIPELINE: PassInfo = PassInfo::pipeline(
     "legalize-dxil",
     "Takes a module to what its target allows",
-    "dxil-inline,globaldce,dce,dxil-lower-ops,dxil-lower-handles,dce,globaldce,dxil-finalize",
+    "dxil-inline,globaldce,dxil-localize-resources,hlsl-dxil-cleanup-addrspacecast,\
+     hlsl-dxil-scalarize-vector-intrinsics,matrixbitcastlower,sroa,dxil-split-aggregates,\
+     dynamic-vector-to-array<ReplaceAllVectors>,multi-dim-one-dim,scalarizer<load-store>,fix-irreducible,adce,\
+     dxil-lower-handles,dxil-lower-ops,adce,globaldce,dxil-finalize",
 );
 
 /// An error about one instruction.
 fn refusal(cx: &Context, body: &Body, inst: Inst, problem: impl std::fmt::Display) -> PassError {
-    let function = cx.global_name(body.function()).escape_debug();
-    PassError::new(format!("{problem}\n  in @{function}: {}", describe(cx, body, inst).trim()))
+    let function = global_text(cx, body.function());
+    PassError::new(format!("{problem}\n  in {function}: {}", describe(cx, body, inst).trim()))
 }
 
 /// Whether a module is DXC's high-level form, whose metadata and resources are not yet DXIL's.

@@ -10,10 +10,10 @@ mod types;
 use std::fmt;
 
 use waveopt_ir::dxil::Target;
-use waveopt_ir::text::describe;
+use waveopt_ir::text::{describe, global_text};
 use waveopt_ir::{Global, Inst, Module};
 
-use crate::manager::{FunctionNames, ModuleContext, Pass, PassError, PassInfo};
+use crate::manager::{ModuleContext, Pass, PassError, PassInfo};
 
 /// The pass.
 pub const PASS: PassInfo = PassInfo::new("dxil-verify", "Checks that the target allows the module", |_| {
@@ -93,8 +93,8 @@ impl Checker<'_> {
         if self.found.shown.len() == MOST_SHOWN {
             return;
         }
-        let (cx, names) = (&self.module.cx, FunctionNames::new(&self.module.cx));
-        let name = |global| format!("@{}", names.of(global).escape_debug());
+        let cx = &self.module.cx;
+        let name = |global| global_text(cx, global);
         let place = match place {
             Place::Module => String::new(),
             Place::Global(global) => name(global),

@@ -15,6 +15,7 @@ mod expand;
 
 use waveopt_ir::analysis::CallGraph;
 use waveopt_ir::dxil::{Target, is_handle_type};
+use waveopt_ir::text::global_text;
 use waveopt_ir::{Body, Context, Editor, Flags, Global, HandleMap, Inst, Module, Op, Type};
 
 use crate::manager::{ModuleContext, Pass, PassError, PassInfo, PassOption, PassResult, Report};
@@ -137,9 +138,9 @@ impl Plan {
             body.all_insts().filter(|&i| self.wanted_callee(&module.cx, body, i).is_some()).collect();
         self.growth = self.growth.saturating_add(self.sizes[caller].saturating_sub(body.inst_count() as u64));
         if self.growth > MOST_GROWTH {
-            let name = module.cx.global_name(caller).escape_debug();
+            let name = global_text(&module.cx, caller);
             return Err(PassError::new(format!(
-                "inlining into @{name} would add more than {MOST_GROWTH} instructions; mark some functions `noinline`"
+                "inlining into {name} would add more than {MOST_GROWTH} instructions; mark some functions `noinline`"
             )));
         }
         if work.is_empty() {
@@ -153,7 +154,7 @@ impl Plan {
                 continue;
             };
             if let Some(reason) = self.obstacles[source.function()].or_else(|| obstacle_at(&ed, call, source)) {
-                report.missed(|| format!("@{} is not inlined: {reason}", cx.global_name(source.function())));
+                report.missed(|| format!("{} is not inlined: {reason}", global_text(cx, source.function())));
                 continue;
             }
             // A call through an argument may become direct, and is left: the plan has not checked it for recursion.
