@@ -41,11 +41,6 @@ pub fn overload_of(cx: &Context, body: &Body, call: Inst, op: DxOp) -> Type {
     overloads.and_then(|overloads| overloads.first().copied()).unwrap_or(Type::VOID)
 }
 
-/// Whether a type is one of the `%dx.types.*Handle` structs, which may not pass through a phi, a select or memory.
-pub fn is_handle_type(cx: &Context, ty: Type) -> bool {
-    matches!(cx.struct_name(ty), Some("dx.types.Handle" | "dx.types.NodeHandle" | "dx.types.NodeRecordHandle"))
-}
-
 /// How a type is spelled at the end of a function's name: `f32`, `v4i16`, `struct.Payload`.
 fn write_suffix(cx: &Context, ty: Type, out: &mut String) {
     let ty = cx.pointee(ty).unwrap_or(ty);

@@ -5,18 +5,28 @@ mod flags;
 mod handle;
 mod kinds;
 mod metadata;
+mod objects;
 mod op;
 mod table;
 mod target;
 
-pub use call::{GROUPSHARED, Overloads, is_handle_type, is_op_function, op_args, op_of, overload_of};
+pub use call::{GROUPSHARED, Overloads, is_op_function, op_args, op_of, overload_of};
 pub use flags::{ShaderFlags, barrier_needs_group};
 pub use handle::{Binding, HandleSource, Origin, Properties, trace_handle};
 pub use kinds::{ComponentType, Interpolation, ResourceClass, ResourceKind, SemanticKind};
 pub use metadata::{
     EntryPoint, Metadata, MetadataError, Resource, Resources, SignatureElement, Signatures, Tags, WrongStage,
-    entry_tag, resource_tag, validator_version,
+    entry_tag, is_high_level, resource_tag, validator_version,
 };
+pub use objects::{is_handle_type, is_object_type};
 pub use op::{DeclaredMemory, OpInfo, Slot, Traits};
 pub use table::DxOp;
 pub use target::{BadShaderModel, Stage, Stages, Target, Version};
+
+use crate::{Context, Dialect};
+
+/// Whether a module is DXIL: by its triple, or by its dialect if it has none. There a pointer never leaves the array or
+/// the field that it was made for, and an undefined function may do anything with the wave.
+pub fn is_shader(cx: &Context) -> bool {
+    cx.has_dxil_triple() || cx.triple().is_none() && cx.dialect == Dialect::Dxil
+}

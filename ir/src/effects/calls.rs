@@ -1,13 +1,8 @@
 //! The effects of calls: by opcode for a DXIL operation, by name for a known intrinsic, and otherwise by attributes.
 
 use super::{Effect, Intrinsic, is_assembly};
-use crate::dxil::{DeclaredMemory, DxOp, Traits, is_op_function, op_args};
+use crate::dxil::{DeclaredMemory, DxOp, Traits, is_op_function, is_shader, op_args};
 use crate::{AttrSet, AttrValue, Body, Context, Dialect, Global, Inst, Signature};
-
-/// Whether the module is DXIL, where nothing unwinds and an undefined function may do anything with the wave.
-pub(super) fn is_shader(cx: &Context) -> bool {
-    cx.dialect == Dialect::Dxil || cx.has_dxil_triple()
-}
 
 pub(super) fn of_dx_op(cx: &Context, body: &Body, call: Inst, op: DxOp) -> Effect {
     use DxOp::*;

@@ -9,7 +9,7 @@ mod intrinsic;
 
 pub use intrinsic::Intrinsic;
 
-use crate::dxil::op_of;
+use crate::dxil::{is_shader, op_of};
 use crate::{
     AtomicOrdering, BinaryOp, Body, Const, ConstKind, Context, Flags, Global, HandleMap, Inst, Module, Op, Value,
 };
@@ -210,7 +210,7 @@ impl Effects {
     /// Finds the functions that can reach a convergent operation, in one pass over the module.
     pub fn new(module: &Module) -> Effects {
         let cx = &module.cx;
-        let mut effects = Effects { functions: HandleMap::default(), any_convergent: calls::is_shader(cx) };
+        let mut effects = Effects { functions: HandleMap::default(), any_convergent: is_shader(cx) };
         for function in cx.functions() {
             effects.functions[function] = Some(calls::of_function(cx, function, false));
         }

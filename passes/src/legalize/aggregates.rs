@@ -11,6 +11,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use waveopt_ir::dxil::is_object_type;
 use waveopt_ir::{Align, Builder, Context, Editor, Flags, Inst, Op, Type, Value};
 
 use crate::manager::{FunctionContext, Pass, PassInfo, PassResult};
@@ -60,8 +61,7 @@ fn run(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) -> PassResult {
 
 /// Whether a type is not taken apart: a scalar, a vector, a handle or a resource.
 fn is_leaf(cx: &Context, ty: Type) -> bool {
-    let is_object = |name: &str| name.starts_with("class.") && !name.starts_with("class.matrix.");
-    !cx.is_aggregate(ty) || waveopt_ir::dxil::is_handle_type(cx, ty) || cx.struct_name(ty).is_some_and(is_object)
+    !cx.is_aggregate(ty) || is_object_type(cx, ty)
 }
 
 /// A value for the field that `extract` takes, unless it is taken from the nearest possible aggregate already.

@@ -4,7 +4,7 @@
 //! gives a newly linked shader the tables that describe how it uses its signatures. A feature that the target lacks is
 //! an error.
 
-use waveopt_ir::dxil::{EntryPoint, Metadata, ShaderFlags, Stage, Target, Version, entry_tag};
+use waveopt_ir::dxil::{EntryPoint, Metadata, ShaderFlags, Stage, Target, Version, entry_tag, is_high_level};
 use waveopt_ir::{Attachments, Context, Md, Module};
 
 use super::instructions::allows_attachment;
@@ -31,7 +31,7 @@ fn run(module: &mut Module, pass: &mut ModuleContext<'_>) -> PassResult {
             }
         }
     }
-    if target.stage.is_none() || super::is_high_level(&module.cx) {
+    if target.stage.is_none() || is_high_level(&module.cx) {
         return Ok(());
     }
 

@@ -12,8 +12,8 @@
 
 use rustc_hash::FxHashMap;
 use waveopt_ir::dxil::{
-    DxOp, Metadata, Origin, Properties, Resource, ResourceClass, Slot, Target, entry_tag, op_args, op_of, resource_tag,
-    trace_handle,
+    DxOp, Metadata, Origin, Properties, Resource, ResourceClass, Slot, Target, entry_tag, is_high_level, op_args,
+    op_of, resource_tag, trace_handle,
 };
 use waveopt_ir::{BinaryOp, Builder, Context, Editor, Flags, Global, GlobalData, Inst, Module, Op, Type, Value};
 
@@ -36,7 +36,7 @@ struct Lowering {
 
 fn run(module: &mut Module, pass: &mut ModuleContext<'_>) -> PassResult {
     let target = pass.target;
-    if target.stage.is_none() || target.is_offline() || super::is_high_level(&module.cx) {
+    if target.stage.is_none() || target.is_offline() || is_high_level(&module.cx) {
         return Ok(());
     }
     let mut metadata = Metadata::read(&module.cx).map_err(PassError::new)?;

@@ -34,8 +34,3 @@ fn refusal(cx: &Context, body: &Body, inst: Inst, problem: impl std::fmt::Displa
     let function = global_text(cx, body.function());
     PassError::new(format!("{problem}\n  in {function}: {}", describe(cx, body, inst).trim()))
 }
-
-/// Whether a module is DXC's high-level form, whose metadata and resources are not yet DXIL's.
-pub(crate) fn is_high_level(cx: &Context) -> bool {
-    !cx.named_nodes("dx.options").is_empty()
-}

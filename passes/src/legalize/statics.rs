@@ -8,7 +8,7 @@
 //! one thread and lives for one call of its entry point, so when only entry points name it a slot in each is the same.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use waveopt_ir::dxil::{Metadata, is_handle_type};
+use waveopt_ir::dxil::{Metadata, is_high_level, is_object_type};
 use waveopt_ir::{Const, Context, Editor, Global, InstData, Module, Position, Type, Value};
 
 use crate::manager::{ModuleContext, Pass, PassError, PassInfo, PassResult};
@@ -20,14 +20,13 @@ pub const PASS: PassInfo =
 
 fn run(module: &mut Module, pass: &mut ModuleContext<'_>) -> PassResult {
     let cx = &module.cx;
-    if pass.target.stage.is_none() || pass.target.is_offline() || super::is_high_level(cx) {
+    if pass.target.stage.is_none() || pass.target.is_offline() || is_high_level(cx) {
         return Ok(());
     }
     let metadata = Metadata::read(cx).map_err(PassError::new)?;
-    let objects: FxHashSet<Type> = metadata.resources.iter().filter_map(|resource| resource.hlsl_type(cx)).collect();
     let is_static = |&global: &Global| cx.global(global).linkage.is_local() && cx.global(global).address_space == 0;
     let mut statics: Vec<Global> =
-        cx.variables().filter(is_static).filter(|&g| holds_resource(cx, cx.global(g).value_type, &objects)).collect();
+        cx.variables().filter(is_static).filter(|&g| holds_resource(cx, cx.global(g).value_type)).collect();
     if statics.is_empty() {
         return Ok(());
     }
@@ -42,10 +41,10 @@ fn run(module: &mut Module, pass: &mut ModuleContext<'_>) -> PassResult {
     Ok(())
 }
 
-fn holds_resource(cx: &Context, ty: Type, objects: &FxHashSet<Type>) -> bool {
+fn holds_resource(cx: &Context, ty: Type) -> bool {
     let (mut work, mut seen) = (vec![ty], FxHashSet::default());
     while let Some(ty) = work.pop() {
-        if is_handle_type(cx, ty) || objects.contains(&ty) {
+        if is_object_type(cx, ty) {
             return true;
         }
         let inner =

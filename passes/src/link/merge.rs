@@ -1,6 +1,6 @@
 //! Copying the globals and bodies of all inputs into one module.
 
-use waveopt_ir::dxil::{DxOp, Metadata, Target, is_op_function};
+use waveopt_ir::dxil::{DxOp, Metadata, Target, is_high_level, is_op_function};
 use waveopt_ir::remap::Importer;
 use waveopt_ir::text::type_text;
 use waveopt_ir::{
@@ -195,7 +195,7 @@ fn common_context(libraries: &[Library]) -> Result<Context, LinkError> {
         if target.stage.is_some() && !target.is_library() {
             return Err(LinkError(format!("{name} is a finished {target} shader; only libraries can be linked")));
         }
-        if crate::legalize::is_high_level(cx) {
+        if is_high_level(cx) {
             return Err(LinkError(format!("{name} is DXC's high-level IR; compile it to the end, without -fcgl")));
         }
         if cx.dialect != Dialect::Neutral && (cx.dialect, cx.typed_pointers()) != (dialect, typed_pointers) {

@@ -55,3 +55,8 @@ impl Metadata {
         self.entries.iter().filter_map(|entry| Some((entry.function?, entry)))
     }
 }
+
+/// Whether a module is DXC's high-level form, whose metadata and resources are not yet DXIL's.
+pub fn is_high_level(cx: &Context) -> bool {
+    !cx.named_nodes("dx.options").is_empty()
+}

@@ -18,8 +18,9 @@ pub use constant::{MAX_ELEMENTS, read_constant};
 pub use place::{Placer, Slot, replace_alloca};
 pub use references::{Reference, Role, Root, Storage};
 
-use waveopt_ir::dxil::GROUPSHARED;
-use waveopt_ir::{Align, Body, Context, Dialect, Editor, Flags, Global, Inst, Module, Op, Type, TypeKind};
+pub use waveopt_ir::dxil::is_shader;
+use waveopt_ir::dxil::{self, GROUPSHARED, Target};
+use waveopt_ir::{Align, Body, Context, Editor, Flags, Global, Inst, Module, Op, Type, TypeKind};
 
 use crate::util::lanes::lanes_are_addressable;
 
@@ -36,11 +37,6 @@ pub fn map_functions<T: Send, R: Send>(
     let large = module.inst_count() > WORTH_THREADS;
     let work = module.editors().into_iter().zip(items).collect();
     waveopt_ir::parallel::map(work, large, |(mut ed, item)| map(&mut ed, item))
-}
-
-/// Whether the module is a shader, where a pointer never leaves the array or the field that it was made for.
-pub fn is_shader(cx: &Context) -> bool {
-    cx.has_dxil_triple() || cx.triple().is_none() && cx.dialect == Dialect::Dxil
 }
 
 /// The type and the stated alignment of an `alloca` of one plain object.
@@ -66,22 +62,12 @@ pub fn is_matrix(cx: &Context, ty: Type) -> bool {
     cx.struct_name(ty).is_some_and(|name| name.starts_with("class.matrix."))
 }
 
-/// Whether a struct stands for a resource, a matrix or another built-in object, which DXC knows by its name.
+/// Whether a struct must stay whole: a built-in object, or a matrix where calls may still pass one.
 pub fn is_object(cx: &Context, ty: Type) -> bool {
-    #[rustfmt::skip]
-    const STEMS: &[&str] = &[
-        "matrix.", "Buffer<", "StructuredBuffer<", "ByteAddressBuffer", "Texture1D", "Texture2D", "Texture3D",
-        "TextureCube", "TextureBuffer<", "ConstantBuffer<", "SamplerState", "SamplerComparisonState", "RayQuery<",
-        "RaytracingAccelerationStructure", "InputPatch<", "OutputPatch<", "PointStream<", "LineStream<",
-        "TriangleStream<", "dx::HitObject", "NodeOutput", "EmptyNode", "DispatchNodeInput", "GroupNode", "ThreadNode",
-    ];
-    const PREFIXES: [&str; 5] = ["RW", "RasterizerOrdered", "Append", "Consume", "Feedback"];
-    let Some(name) = cx.struct_name(ty) else { return false };
-    let Some(bare) = name.strip_prefix("class.").or_else(|| name.strip_prefix("struct.")) else {
-        return name.starts_with("dx.types.");
-    };
-    let bare = PREFIXES.iter().find_map(|prefix| bare.strip_prefix(prefix)).unwrap_or(bare);
-    is_shader(cx) && STEMS.iter().any(|stem| bare.starts_with(stem))
+    if !is_matrix(cx, ty) {
+        return dxil::is_object_type(cx, ty);
+    }
+    Target::of(cx).stage.is_none_or(|stage| stage.lives_in_library()) || dxil::is_high_level(cx)
 }
 
 /// The element, stride and length of an array, or of a vector whose lanes have addresses.
