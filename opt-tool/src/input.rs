@@ -29,8 +29,9 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
 
 /// Reads, parses and verifies a module.
 pub fn load(path: &Path) -> Result<Module, Error> {
-    let module = parse(&name(path), &read(path)?)?;
-    verify(&name(path), &module)?;
+    let bytes = read(path)?;
+    let module = parse(&name(path), &bytes)?;
+    verify(&name(path), Some(&bytes), &module)?;
     Ok(module)
 }
 
@@ -83,9 +84,14 @@ fn source_language(bytes: &[u8]) -> Option<&'static str> {
     }
 }
 
-/// Runs the verifier on an input.
-pub fn verify(name: &str, module: &Module) -> Result<(), Error> {
-    waveopt_ir::verify::verify(module).map_err(|errors| Error::new(format!("{name} is not valid IR:\n{errors}")))
+/// Runs the verifier. If the module is just as it was read from the text `source`, errors point into that.
+pub fn verify(name: &str, source: Option<&[u8]>, module: &Module) -> Result<(), Error> {
+    waveopt_ir::verify::verify(module).map_err(|errors| {
+        match source.and_then(|text| text::locate(text, name, &errors)) {
+            Some(located) => Error::Rendered(located.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")),
+            None => Error::new(format!("{name} is not valid IR:\n{errors}")),
+        }
+    })
 }
 
 /// `paths`, with each folder replaced by the modules below it in the order of their names.

@@ -115,16 +115,17 @@ impl<'a> Session<'a> {
         log: &dyn Fn(&str),
     ) -> Result<(Module, Findings), Error> {
         let (name, verifies) = (input::name(file), !self.watch.disable_verify);
-        // The bytes of a file can be read again if a pass goes wrong. Those of a pipe cannot.
-        let (mut module, kept_bytes) = record.phase("read", || {
+        let (mut module, bytes) = record.phase("read", || {
             let bytes = input::read(file)?;
             jobs.start(bytes.len() as u64);
-            Ok::<_, Error>((input::parse(&name, &bytes)?, (!file.is_file()).then_some(bytes)))
+            Ok::<_, Error>((input::parse(&name, &bytes)?, bytes))
         })?;
         record.set_size(|| Size::of(&module));
         if verifies {
-            record.phase("verify input", || input::verify(&name, &module))?;
+            record.phase("verify input", || input::verify(&name, Some(&bytes), &module))?;
         }
+        // The bytes of a file can be read again if a pass goes wrong. Those of a pipe cannot.
+        let kept_bytes = (!file.is_file()).then_some(bytes);
         self.recipe.retarget(file, &mut module)?;
         let findings = self.run(&name, &mut module, record, log).map_err(|error| self.recipe.explain(file, &error))?;
         for remark in &findings.remarks {

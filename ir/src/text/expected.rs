@@ -14,14 +14,14 @@ use super::syntax::Rule;
 const PUNCTUATION: &[&str] = &[",", "=", ")", "]", "}", ">", "x", "to", "unwind", "within", "from"];
 const OPENERS: &[&str] = &["(", "[", "{"];
 
-/// The error of the first statement of `text`, which does not parse.
+/// The first error in `text`, which does not parse.
 #[cold]
 pub(super) fn explain(text: &str) -> Fault {
     // pest records the literals that it tried only under a process-wide switch, which slows it down.
     static DETAIL: Mutex<()> = Mutex::new(());
     let guard = DETAIL.lock().unwrap_or_else(PoisonError::into_inner);
     pest::set_error_detail(true);
-    let result = Grammar::parse(Rule::next_statement, text);
+    let result = Grammar::parse(Rule::piece, text);
     pest::set_error_detail(false);
     drop(guard);
 

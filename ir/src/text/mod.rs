@@ -38,6 +38,17 @@ pub fn parse(bytes: &[u8], name: &str) -> Result<Module, ParseError> {
     with_statements(bytes, name, lower::module)
 }
 
+/// Points at the lines that the verifier's errors are about. The module must be as [`parse`] made it from `bytes`.
+/// `None` if the bytes are not IR text.
+pub fn locate(bytes: &[u8], name: &str, errors: &crate::verify::Errors) -> Option<Vec<ParseError>> {
+    let located = with_statements(bytes, name, |source| {
+        let places = lower::places(source, errors.0.iter().map(|error| (error.global, error.inst)))?;
+        let faults = places.into_iter().zip(&errors.0).map(|(place, error)| Fault::new(place, &error.message));
+        Ok(faults.map(|fault| fault.locate(source.text, name)).collect())
+    });
+    located.ok()
+}
+
 /// Decodes and scans a file, and gives its statements to `consume`.
 fn with_statements<T>(
     bytes: &[u8],

@@ -254,12 +254,16 @@ impl<'a> Scanner<'a> {
     /// Reads statement after statement from `position`, until one ends at `past` or ends a later line.
     #[cold]
     fn read_on(&self, mut position: usize, past: usize, chunk: &mut Chunk<'a>) -> Result<usize> {
+        // A statement may stop short of a faulty part that is optional, so an error is sought from the one before.
+        let mut previous = position;
         loop {
             let rest = &self.text[position..];
-            let tree =
-                self.parse(Rule::next_statement, rest, &mut chunk.evidence).ok_or_else(|| expected::explain(rest))?;
+            let tree = self
+                .parse(Rule::next_statement, rest, &mut chunk.evidence)
+                .ok_or_else(|| expected::explain(&self.text[previous..]))?;
             let Some(statement) = Children::new(rest, tree).next() else { return Ok(self.text.len()) };
             chunk.push(position, tree);
+            previous = position;
             position += statement.range().end;
             let after = self.text[position..].trim_start_matches([' ', '\t', '\r']);
             if after.starts_with(['\n', ';']) && self.line_end(position) >= past {

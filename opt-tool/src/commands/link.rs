@@ -57,7 +57,7 @@ pub fn run(args: &Args, registry: &Registry) -> Result<ExitCode, Error> {
     let options = Options { entry: args.entry.clone(), target: args.shader_model };
     let module = link(&libraries, &options, registry).map_err(Error::new)?;
     if !args.disable_verify {
-        input::verify("the linked module", &module)?;
+        input::verify("the linked module", None, &module)?;
         let target = Target::of(&module.cx);
         if target.stage.is_some() {
             legalize::verify::verify(&module, target).map_err(Error::because("after linking"))?;

@@ -6,3 +6,7 @@ mod exec;
 mod filecheck;
 mod generators;
 mod manager;
+mod model;
+mod text;
+mod text_errors;
+mod verifier;

@@ -106,6 +106,20 @@ pub(super) fn module(source: &Scanned<'_>) -> Result<Module> {
     })
 }
 
+/// The text of each instruction, or else of the global. Handles are given in the order of the text.
+pub(super) fn places<'a>(
+    source: &'a Scanned<'a>,
+    wanted: impl Iterator<Item = (Global, Option<crate::Inst>)>,
+) -> Result<Vec<&'a str>> {
+    let top = TopLevel::sort(source)?;
+    let place = |(global, inst): (Global, Option<crate::Inst>)| {
+        let Some(syntax) = top.globals.get(global.index()) else { return &source.text[..0] };
+        let mut instructions = syntax.body.iter().filter(|statement| statement.rule() == Rule::instruction);
+        inst.and_then(|inst| instructions.nth(inst.index())).map_or(syntax.header, |found| source.syntax(found)).text()
+    };
+    Ok(wanted.map(place).collect())
+}
+
 impl<'a> TopLevel<'a> {
     fn sort(source: &'a Scanned<'a>) -> Result<Self> {
         let mut top = Self::default();

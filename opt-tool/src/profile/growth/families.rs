@@ -193,7 +193,7 @@ mod tests {
     fn every_family_is_valid_ir() {
         for (family, n) in FAMILIES.iter().flat_map(|family| [(family, 1), (family, 7)]) {
             if let Err(error) = crate::input::parse(family.name, (family.module)(n).as_bytes())
-                .and_then(|module| crate::input::verify(family.name, &module))
+                .and_then(|module| crate::input::verify(family.name, None, &module))
             {
                 panic!("{} at {n}: {error}", family.name);
             }
