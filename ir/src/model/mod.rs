@@ -18,7 +18,7 @@ mod types;
 mod value;
 
 pub use attributes::{Attr, AttrList, AttrListData, AttrSet, AttrValue, Signature, SignatureData};
-pub use body::{Body, Builder, Editor, InstData, Position, Use};
+pub use body::{Body, Builder, Editor, InstData, PartNames, Position, Use};
 pub use constants::{Const, ConstExpr, ConstKind, InlineAsm, sign_extend, truncate};
 pub use context::{Comdat, Context, Dialect, Header};
 pub use flags::Flags;

@@ -12,6 +12,7 @@ use walk::{Leaves, Walk};
 
 /// Makes everything that uses each global use its replacement, which has the same type and is not itself replaced.
 /// That covers instructions, initializers, constant expressions and metadata. The old globals stay in the module.
+/// The type may differ for a global that only metadata nodes and debug instructions name, and those directly.
 pub fn replace_globals(module: &mut Module, replacements: &[(Global, Const)]) {
     rewrite(module, replacements.iter().map(|&(global, new)| (global, Some(new))));
 }

@@ -13,7 +13,6 @@ use smallvec::{SmallVec, smallvec};
 use waveopt_ir::dxil::{DxOp, op_args, op_of, overload_of};
 use waveopt_ir::{Align, Attachments, BinaryOp, Builder, Editor, Flags, Global, IndexMap, Inst, Op, Type, Value};
 
-use super::lane_table::name_part;
 use crate::manager::{FunctionContext, Pass, PassInfo, PassResult};
 use crate::util::lanes::{MAX_LANES, assemble, extract};
 
@@ -138,7 +137,9 @@ impl Call<'_, '_, '_> {
             }
         }
         let call = self.scalar(op, &args);
-        name_part(self.b.editor, call, self.inst.into(), ".i", lane);
+        if !self.b.editor.name(self.inst).is_empty() {
+            self.b.editor.name_after(call, self.inst, format_args!(".i{lane}"));
+        }
         call
     }
 

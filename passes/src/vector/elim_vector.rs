@@ -10,13 +10,14 @@
 //! It is a clean-up for any shader model. Vector locals are promoted first. No arithmetic is split, and the only new
 //! instructions are the phis of that promotion.
 
-use waveopt_ir::eval::fold_inst;
+use waveopt_ir::eval::{fold, fold_inst};
 use waveopt_ir::{Editor, Inst, Op, Value};
 
 use super::lane_table::LaneTable;
 use crate::manager::{FunctionContext, Pass, PassInfo, PassResult};
 use crate::util::lanes::MAX_LANES;
 use crate::util::promote::{is_promotable, promote};
+use crate::util::simplify::known_contents;
 
 /// The registry entry.
 pub const PASS: PassInfo =
@@ -95,9 +96,7 @@ fn record_lanes(ed: &Editor<'_>, table: &mut LaneTable, inst: Inst) {
             (0..count).map(agreed).collect()
         }
         (Op::Load(_), &[pointer]) => {
-            let global = cx.as_global(pointer).map(|global| cx.global(global));
-            let variable = global.filter(|data| !data.linkage.is_interposable()).and_then(|data| data.variable());
-            let contents = variable.filter(|v| v.constant && !v.externally_initialized).and_then(|v| v.initializer);
+            let contents = cx.as_global(pointer).and_then(|global| known_contents(cx, global));
             let is_plain = ed.inst(inst).flags.is_empty();
             let Some(contents) = contents.filter(|&c| is_plain && cx.const_type(c) == ed.ty(inst)) else { return };
             (0..count).map(|lane| table.peek(ed, contents.into(), lane)).collect()
@@ -110,13 +109,12 @@ fn record_lanes(ed: &Editor<'_>, table: &mut LaneTable, inst: Inst) {
             if operands.iter().any(|&operand| cx.element_count(ed.ty(operand)) != Some(count as u64)) {
                 return;
             }
-            let fold = |lane| {
+            let folded = |lane| {
                 let first = table.peek(ed, operands[0], lane)?.as_const()?;
                 let last = table.peek(ed, *operands.last()?, lane)?.as_const()?;
-                waveopt_ir::eval::fold(cx, op, ed.inst(inst).flags, element, &[first, last][..operands.len()])
-                    .map(Value::from)
+                fold(cx, op, ed.inst(inst).flags, element, &[first, last][..operands.len()]).map(Value::from)
             };
-            (0..count).map(fold).collect()
+            (0..count).map(folded).collect()
         }
         _ => return,
     };

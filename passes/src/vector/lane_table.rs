@@ -3,7 +3,9 @@
 //! All lanes live in one pool and are found by instruction number, so a lane costs no allocation and no hashing.
 
 use rustc_hash::FxHashMap;
-use waveopt_ir::{Arg, Const, ConstKind, Editor, HandleMap, Inst, InstData, Op, Position, Type, Value, ValueKind};
+use waveopt_ir::{
+    Arg, Const, ConstKind, Editor, HandleMap, Inst, InstData, Op, PartNames, Position, Type, Value, ValueKind,
+};
 
 use crate::util::fragments::describe_lanes;
 
@@ -25,20 +27,22 @@ pub struct LaneTable {
     constants: FxHashMap<Const, Option<Row>>,
     /// The `i32` constant for each lane number.
     numbers: Vec<Value>,
-}
-
-/// Names a lane `X.iK`, or a step `X.uptoK`. The parts of a numbered vector stay numbered.
-#[inline]
-pub fn name_part(ed: &mut Editor<'_>, part: Inst, vector: Value, infix: &str, lane: usize) {
-    if !ed.name(vector).is_empty() {
-        ed.name_numbered(part, vector, infix, lane);
-    }
+    names: PartNames,
+    /// The last extract from an argument or a constant. Those stand at the top of the function.
+    last_at_top: Option<Inst>,
 }
 
 impl LaneTable {
     /// A table with room for so many lanes.
-    pub fn new(ed: &Editor<'_>, lanes: usize) -> Self {
-        Self { pool: Vec::with_capacity(lanes), insts: ed.inst_map(None), ..Self::default() }
+    pub fn new(ed: &mut Editor<'_>, lanes: usize) -> Self {
+        let names = PartNames::new(ed, &[".i", ".upto"]);
+        Self { pool: Vec::with_capacity(lanes), insts: ed.inst_map(None), names, ..Self::default() }
+    }
+
+    /// Names a new instruction as lane `lane` of a vector: `X.iK`.
+    #[inline]
+    pub fn name_lane(&self, ed: &mut Editor<'_>, scalar: Inst, vector: Inst, lane: usize) {
+        self.names.name(ed, scalar, vector.into(), ".i", lane);
     }
 
     /// The constant `i32 lane`.
@@ -145,13 +149,18 @@ impl LaneTable {
         let position = match (row.last_extract, ed.definition(vector)) {
             (None, Some((phi, Op::Phi))) => ed.position_after_phis(ed.block_of(phi)),
             (Some(previous), _) | (None, Some((previous, _))) => ed.position_after(previous),
-            (None, None) => ed.position_at_top(ed.entry()),
+            (None, None) => {
+                self.last_at_top.map_or_else(|| ed.position_at_top(ed.entry()), |last| ed.position_after(last))
+            }
         };
         let location = vector.as_inst().and_then(|inst| ed.inst(inst).location);
         let data = InstData { location, ..InstData::new(Op::ExtractElement, ed.cx.scalar_type(ed.ty(vector))) };
         let number = self.number(ed, lane);
         let extract = ed.insert(position, data, &[vector, number]);
-        name_part(ed, extract, vector, ".i", lane);
+        self.names.name(ed, extract, vector, ".i", lane);
+        if vector.as_inst().is_none() {
+            self.last_at_top = Some(extract);
+        }
         *self.slot(vector) = Some(Row { last_extract: Some(extract), ..row });
         *self.pool[row.start as usize + lane].insert(extract.into())
     }
@@ -192,7 +201,7 @@ impl LaneTable {
             if Some(lane) == last {
                 ed.take_name(insert, vector);
             } else {
-                name_part(ed, insert, vector.into(), ".upto", lane);
+                self.names.name(ed, insert, vector.into(), ".upto", lane);
             }
             whole = insert.into();
         }

@@ -8,6 +8,7 @@ mod uses;
 
 pub use builder::Builder;
 pub use editor::{Editor, Position};
+pub use names::PartNames;
 pub use uses::Use;
 
 use names::{NameSpan, Names};

@@ -9,6 +9,7 @@ use std::io::Write;
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
+use rustc_hash::FxHashSet;
 
 use super::{Body, Editor, Locals};
 use crate::model::intern::{short_hash, widen};
@@ -26,6 +27,8 @@ pub(super) struct Names {
     text: Vec<u8>,
     /// Each named value, with the hash of its name.
     table: HashTable<(Value, u32)>,
+    /// Values whose names were known to be free, and join the table only when another name has to be checked.
+    unlisted: Vec<Value>,
     clashes: u32,
 }
 
@@ -51,7 +54,10 @@ impl Body {
     #[inline]
     pub fn find_value(&self, name: impl AsRef<[u8]>) -> Option<Value> {
         let (name, hash) = (name.as_ref(), short_hash(name.as_ref()));
-        self.names.table.find(widen(hash), |entry| entry.1 == hash && self.name(entry.0) == name).map(|entry| entry.0)
+        let listed = self.names.table.find(widen(hash), |entry| entry.1 == hash && self.name(entry.0) == name);
+        let unlisted =
+            || self.names.unlisted.iter().copied().find(|&value| !name.is_empty() && self.name(value) == name);
+        listed.map(|entry| entry.0).or_else(unlisted)
     }
 
     /// Frees a value's name, and returns where its text is.
@@ -69,6 +75,34 @@ impl Body {
 
     /// Gives an unnamed value the name in `span`, unless another has it.
     fn claim_name(&mut self, value: Value, span: NameSpan) -> bool {
+        if !self.names.unlisted.is_empty() {
+            self.list_names();
+        }
+        self.list_name(value, span)
+    }
+
+    #[cold]
+    fn list_names(&mut self) {
+        let unlisted = std::mem::take(&mut self.names.unlisted);
+        self.names.table.reserve(unlisted.len(), |entry| widen(entry.1));
+        for value in unlisted {
+            if let Some(span) = self.locals.get(value).map(|local| local.name).filter(|span| span.len > 0) {
+                self.list_name(value, span);
+            }
+        }
+    }
+
+    /// Gives an unnamed value a name that no other has.
+    #[inline]
+    fn give_free_name(&mut self, value: Value, span: NameSpan) {
+        if let Some(local) = self.locals.get_mut(value) {
+            local.name = span;
+            self.names.unlisted.push(value);
+        }
+    }
+
+    #[inline]
+    fn list_name(&mut self, value: Value, span: NameSpan) -> bool {
         let Names { text, table, .. } = &mut self.names;
         let name = &text[span.start as usize..][..span.len as usize];
         let hash = short_hash(name);
@@ -140,29 +174,63 @@ impl Editor<'_> {
         });
     }
 
-    /// Names a value `base` + `infix` + `number`, as `x.i3` is. This is [`Self::name_after`] without the formatting.
-    pub fn name_numbered(&mut self, value: impl Into<Value>, base: Value, infix: &str, number: usize) {
-        self.name_with(value.into(), false, |body| {
-            let NameSpan { start, len } = body.locals.get(base).map_or_else(NameSpan::default, |local| local.name);
-            let text = &mut body.names.text;
-            text.extend_from_within(start as usize..(start + len) as usize);
-            text.extend_from_slice(infix.as_bytes());
-            text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-        });
-    }
-
     /// Moves the name of `from` to `value`.
     pub fn take_name(&mut self, value: impl Into<Value>, from: impl Into<Value>) {
         let (value, body) = (value.into(), self.touch());
         let span = body.release_name(from.into());
         body.release_name(value);
         if span.len > 0 {
-            body.claim_name(value, span);
+            body.give_free_name(value, span);
         }
     }
 
     /// Makes room for this many more names.
     pub fn reserve_names(&mut self, names: usize) {
         self.touch().names.table.reserve(names, |entry| widen(entry.1));
+    }
+}
+
+/// Names many parts of values, as in `x.i3`, without looking each name up.
+///
+/// Such a name is free if no name of that form was made from `x` before, which is checked once for the whole function.
+/// So while this is in use, ask for each part once, and give out such names in no other way.
+#[derive(Default)]
+pub struct PartNames {
+    /// The values that something was already named after.
+    crowded: FxHashSet<Value>,
+}
+
+impl PartNames {
+    /// Prepares for parts with these infixes, none of which ends with a digit or with another.
+    pub fn new(editor: &mut Editor<'_>, infixes: &[&str]) -> Self {
+        if !editor.names.unlisted.is_empty() {
+            editor.touch().list_names();
+        }
+        let base_of = |&(value, _): &(Value, u32)| {
+            let name = editor.name(value);
+            let stem = &name[..=name.iter().rposition(|byte| !byte.is_ascii_digit())?];
+            editor.find_value(infixes.iter().find_map(|infix| stem.strip_suffix(infix.as_bytes()))?)
+        };
+        Self { crowded: editor.names.table.iter().filter_map(base_of).collect() }
+    }
+
+    /// Names an unnamed value `base` + `infix` + `number`. The parts of a numbered value stay numbered.
+    #[inline]
+    pub fn name(&self, editor: &mut Editor<'_>, part: impl Into<Value>, base: Value, infix: &str, number: usize) {
+        let Some(&super::Local { name: NameSpan { start, len: len @ 1.. }, .. }) = editor.locals.get(base) else {
+            return;
+        };
+        if self.crowded.contains(&base) {
+            return editor.name_after(part, base, format_args!("{infix}{number}"));
+        }
+        let body = editor.touch();
+        let (first, text) = (body.names.text.len(), &mut body.names.text);
+        text.extend_from_within(start as usize..(start + len) as usize);
+        text.extend_from_slice(infix.as_bytes());
+        match number {
+            ..10 => text.push(b'0' + number as u8),
+            _ => text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+        }
+        body.give_free_name(part.into(), body.span_from(first));
     }
 }

@@ -4,7 +4,6 @@ use waveopt_ir::{CastOp, Inst, Type, Value};
 
 use super::{Shape, Splitter};
 use crate::util::bits::{as_integer, join, plain_bits, reinterpret};
-use crate::vector::lane_table::name_part;
 
 impl Splitter<'_> {
     /// A vector that is split, or anything else as its own only lane.
@@ -48,7 +47,7 @@ impl Splitter<'_> {
         }
         for (lane, &output) in self.outputs.iter().enumerate() {
             if let Some(scalar) = if_new(output) {
-                name_part(&mut self.ed, scalar, inst.into(), ".i", lane);
+                self.table.name_lane(&mut self.ed, scalar, inst, lane);
             }
         }
         self.define(inst);

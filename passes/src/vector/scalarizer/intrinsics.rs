@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use waveopt_ir::effects::Intrinsic;
-use waveopt_ir::{BinaryOp, Global, Inst, InstData, IntPredicate, Op, SignatureData, Type, Value};
+use waveopt_ir::{BinaryOp, Flags, Global, Inst, InstData, IntPredicate, Op, SignatureData, Type, Value};
 
 use super::Splitter;
 
@@ -103,7 +103,7 @@ impl Splitter<'_> {
         self.inputs.clear();
         self.inputs.extend_from_slice(start);
         self.table.gather(&mut self.ed, vector, count, &mut self.inputs);
-        let mut b = self.ed.before(inst).flags(data.flags & waveopt_ir::Flags::FAST);
+        let mut b = self.ed.before(inst).flags(data.flags & Flags::FAST);
         let total = self.inputs[1..].iter().fold(self.inputs[0], |total, &lane| {
             let joined = b.build(step, &[total, lane]);
             if let Op::ICmp(_) = step { b.select(joined, total, lane) } else { joined }.into()

@@ -21,7 +21,7 @@ use waveopt_ir::analysis::Cfg;
 use waveopt_ir::dxil::Target;
 use waveopt_ir::{Access, CastOp, ConstKind, Editor, Flags, Global, Inst, InstData, Op, Position, Type, Value};
 
-use super::lane_table::{LaneTable, name_part};
+use super::lane_table::LaneTable;
 use crate::manager::{FunctionContext, FunctionPass, Pass, PassInfo, PassOption, PassResult};
 use crate::util::lanes::{MAX_LANES, lanes_are_addressable, replace_lane, select_lane};
 
@@ -45,9 +45,10 @@ struct Scalarizer {
 
 impl FunctionPass for Scalarizer {
     fn run(&self, ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) -> PassResult {
-        let Some(lanes) = count_lanes(ed, pass) else { return Ok(()) };
+        let Some(lanes) = count_lanes(ed, pass, self.load_store) else { return Ok(()) };
         let cfg = pass.analyses.cfg(ed);
-        ed.reserve(lanes, 2 * lanes, 0);
+        // Growing the arenas later would copy them, and room that is never touched costs nothing.
+        ed.reserve(lanes + lanes / 4, 3 * lanes, 0);
         let has_edge_values = ed.blocks().filter_map(|block| ed.terminator(block)).any(|end| ed.ty(end) != Type::VOID);
         let mut splitter = Splitter {
             options: *self,
@@ -78,7 +79,7 @@ impl FunctionPass for Scalarizer {
 }
 
 /// About how many scalars the function will gain. `None` if it has nothing to split.
-fn count_lanes(ed: &Editor<'_>, pass: &mut FunctionContext<'_>) -> Option<usize> {
+fn count_lanes(ed: &Editor<'_>, pass: &mut FunctionContext<'_>, load_store: bool) -> Option<usize> {
     let mut total = None;
     for inst in ed.all_insts() {
         let data = ed.inst(inst);
@@ -94,8 +95,12 @@ fn count_lanes(ed: &Editor<'_>, pass: &mut FunctionContext<'_>) -> Option<usize>
                 pass.report.missed(|| format!("a vector of {lanes} lanes stays whole: the limit is {MAX_LANES}"));
             }
             Some((_, lanes)) if !pass.target.keeps_vector(lanes.into()) => {
-                let moves_lanes = matches!(data.op, Op::ExtractElement | Op::InsertElement | Op::ShuffleVector);
-                *total.get_or_insert(0) += if moves_lanes { 0 } else { lanes as usize };
+                let per_lane = match data.op {
+                    Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => 0,
+                    Op::Load(_) | Op::Store(_) if load_store => 2,
+                    _ => 1,
+                };
+                *total.get_or_insert(0) += per_lane * lanes as usize;
             }
             _ => {}
         }
@@ -216,7 +221,7 @@ impl Splitter<'_> {
                 *operand = self.inputs[index * count + lane];
             }
             let scalar = self.ed.insert(Position::Before(inst), data, &operands);
-            name_part(&mut self.ed, scalar, inst.into(), ".i", lane);
+            self.table.name_lane(&mut self.ed, scalar, inst, lane);
             self.outputs.push(scalar.into());
         }
         self.define(inst);
@@ -358,7 +363,7 @@ impl Splitter<'_> {
                 self.ed.insert(position, InstData { op: Op::Store(access), ..data }, &[self.inputs[lane], address]);
             } else {
                 let load = self.ed.insert(position, InstData { op: Op::Load(access), ty: element, ..data }, &[address]);
-                name_part(&mut self.ed, load, inst.into(), ".i", lane);
+                self.table.name_lane(&mut self.ed, load, inst, lane);
                 self.outputs.push(load.into());
             }
         }
