@@ -22,7 +22,7 @@ use waveopt_ir::{Context, Editor, Global, HandleMap, Inst, Module, Op, Type, Use
 use self::pieces::Pieces;
 use self::plan::{Plan, Policy, Touch};
 use super::storage::expand::{Fill, expand_transfers, is_composite};
-use super::storage::references::hidden_uses;
+use super::storage::references::{Hidden, hidden_uses};
 use super::storage::{
     Reference, Role, Root, Storage, Transfer, innermost, is_own_variable, is_shader, local_variable, map_functions,
 };
@@ -49,7 +49,7 @@ fn run(module: &mut Module, pass: &mut ModuleContext<'_>) -> PassResult {
         module.cx.variables().filter(|&global| may_split(&module.cx, global, target)).collect();
     if !candidates.is_empty() {
         let hidden = hidden_uses(module);
-        candidates.retain(|&global| !hidden[global]);
+        candidates.retain(|&global| hidden[global] == Hidden::Nowhere);
     }
     let mut touches = HandleMap::<Global, Option<Vec<Touch>>>::default();
     candidates.iter().for_each(|&global| touches[global] = Some(Vec::new()));
@@ -172,10 +172,13 @@ fn split_local(ed: &mut Editor<'_>, storage: &mut Storage, target: Target) -> Op
     let variable = local_variable(cx, ed, alloca)?;
     let touches = touches_of(ed, storage)?;
     // A vector or a scalar is its own only piece, yet its accesses may have to change for it to be promoted.
-    let stays_in_memory =
-        cx.is_aggregate(variable.0) || touches.iter().any(|touch| !touch.divisible || !touch.address.terms.is_empty());
+    let is_plain = |touch: &Touch| touch.divisible && touch.address.terms.is_empty();
+    let is_direct =
+        |r: &Reference| ed.operand(r.operand.user, r.operand.index) == pointer && r.role == Role::Transfer(variable.0);
+    let gains_nothing =
+        cx.is_aggregate(variable.0) || !touches.iter().all(is_plain) || storage.references.iter().all(is_direct);
     let plan = Plan::new(cx, variable.0, touches, Policy { target, is_local: true, keeps_vectors: false });
-    if stays_in_memory && plan.changes_nothing(variable.0) {
+    if gains_nothing && plan.changes_nothing(variable.0) {
         return None;
     }
     Pieces::of_local(ed, alloca, variable, plan).adopt(ed, storage);

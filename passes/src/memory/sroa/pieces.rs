@@ -37,7 +37,9 @@ impl Pieces {
         let make = |piece: &Piece| {
             let (piece_type, align) = (piece.observed.then(|| piece.ty(cx))?, alignment(cx, piece, ty, stated_align));
             let alloca = replace_alloca(ed, old, piece_type, stated(cx, stated_align, align, piece_type));
-            if !ed.name(old).is_empty() {
+            if piece.suffix.is_empty() {
+                ed.take_name(alloca, old);
+            } else if !ed.name(old).is_empty() {
                 ed.name_after(alloca, old, &piece.suffix);
             }
             declarations.iter().for_each(|&declaration| declare(ed, declaration, alloca, piece));

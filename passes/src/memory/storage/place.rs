@@ -21,6 +21,8 @@ pub struct Placer {
     anchor: Option<Inst>,
     sums: Vec<(SmallVec<[Term; 2]>, Value)>,
     last: Option<(Slot, Option<Type>, Value)>,
+    /// The cast that phis get for a whole local. Two edges from one block must bring the same value.
+    for_phis: Option<Value>,
 }
 
 impl Placer {
@@ -45,35 +47,26 @@ impl Placer {
     ) {
         self.start(ed, operand);
         let user = operand.user;
-        let pointer = match self.last {
-            Some((last_slot, last_type, pointer)) if (last_slot, last_type) == (slot, accessed) => pointer,
+        let old_type = ed.ty(ed.operand(user, operand.index));
+        // Nothing can stand before these, but a local's address is known from its `alloca` on.
+        let is_first = self.anchor.is_none() && (ed.op(user) == Op::Phi || ed.op(user).is_exception_pad());
+        let pointer = match (self.last, slot.base.as_inst().filter(|_| is_first)) {
+            (Some((last_slot, last_type, pointer)), _) if (last_slot, last_type) == (slot, accessed) => pointer,
+            (_, Some(alloca)) => *self.for_phis.get_or_insert_with(|| cast(&mut ed.after(alloca), slot.base, old_type)),
             _ => {
-                let old_type = ed.ty(ed.operand(user, operand.index));
-                let mut b = match (self.anchor, ed.op(user), slot.base.as_inst()) {
-                    (Some(anchor), ..) => ed.before(anchor),
-                    // Nothing can stand before these, but a plain variable's address is known from its `alloca` on.
-                    (None, op, Some(alloca)) if op == Op::Phi || op.is_exception_pad() => ed.after(alloca),
-                    _ => ed.before(user),
-                };
-                let pointer = self.reach(&mut b, slot, address, accessed, accessed.is_some());
+                let mut b = ed.before(self.anchor.unwrap_or(user));
+                let pointer = self.reach(&mut b, slot, address, accessed);
                 let pointer = cast(&mut b, pointer, old_type);
                 self.last = self.anchor.map(|_| (slot, accessed, pointer));
                 pointer
             }
         };
-        if ed.op(user) == Op::Phi && self.anchor.is_none() && !pointer.is_const() {
-            // Two edges from one block must bring the same value.
-            let old = ed.operand(user, operand.index);
-            if ed.definition(old).is_some_and(|(_, op)| matches!(op, Op::Alloca { .. })) {
-                return ed.map_operands(user, |incoming| if incoming == old { pointer } else { incoming });
-            }
-        }
         ed.set_operand(user, operand.index, pointer);
     }
 
     /// A pointer to a `ty` at `address` in `slot`, in the slot's address space.
     pub fn pointer_to(&mut self, b: &mut Builder<'_, '_>, slot: Slot, address: &Address, ty: Type) -> Value {
-        let pointer = self.reach(b, slot, address, Some(ty), true);
+        let pointer = self.reach(b, slot, address, Some(ty));
         let (cx, pointer_type) = (b.editor.cx, b.editor.ty(pointer));
         if cx.pointee(pointer_type).is_none_or(|pointee| pointee == ty) {
             return pointer;
@@ -81,15 +74,8 @@ impl Placer {
         cast(b, pointer, cx.pointer_type(ty, cx.address_space(pointer_type).unwrap_or(0)))
     }
 
-    /// Walks down the slot's type: to a `wanted` if `deep`, or else until the address is used up.
-    fn reach(
-        &mut self,
-        b: &mut Builder<'_, '_>,
-        slot: Slot,
-        address: &Address,
-        wanted: Option<Type>,
-        deep: bool,
-    ) -> Value {
+    /// Walks down the slot's type: to a `wanted` if there is one, or else until the address is used up.
+    fn reach(&mut self, b: &mut Builder<'_, '_>, slot: Slot, address: &Address, wanted: Option<Type>) -> Value {
         let cx = b.editor.cx;
         let (mut ty, mut rest, size) = (slot.ty, address.clone(), cx.alloc_size(slot.ty));
         let mut indices: SmallVec<[Value; 6]> = smallvec![cx.const_i32(0).into()];
@@ -98,7 +84,7 @@ impl Placer {
             indices[0] = self.index(b, rest.take_multiples(size), size);
         }
         let wanted_size = wanted.map_or(0, |wanted| cx.store_size(wanted));
-        while !(rest.is_zero() && (!deep || Some(ty) == wanted)) {
+        while !(rest.is_zero() && wanted.is_none_or(|wanted| wanted == ty)) {
             let (index, child) = match sequence(cx, ty) {
                 Some((_, stride, _)) if rest.is_zero() && stride < wanted_size && cx.alloc_size(ty) == wanted_size => {
                     break;

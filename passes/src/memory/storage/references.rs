@@ -167,13 +167,24 @@ fn constant_address(cx: &Context, mut constant: Const) -> Option<(Global, Addres
     Some((cx.as_global(constant)?, address))
 }
 
-/// Which globals are named where no [`Storage`] shows it: in an initializer, in metadata, in a debug instruction, or
-/// inside a constant that is no address.
-pub fn hidden_uses(module: &Module) -> HandleMap<Global, bool> {
+/// How a global is named where no [`Storage`] shows it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hidden {
+    #[default]
+    Nowhere,
+    /// Only as a whole operand of metadata or of a debug instruction, which takes any type.
+    InMetadata,
+    /// In an initializer, or inside a constant.
+    InConstant,
+}
+
+/// How each global is named outside of the addresses in instructions.
+pub fn hidden_uses(module: &Module) -> HandleMap<Global, Hidden> {
     let cx = &module.cx;
     let mut work: Vec<Md> = cx.named_metadata.values().flatten().map(|&node| node.into()).collect();
+    let mut constants = Vec::new();
     for data in cx.globals().map(|global| cx.global(global)) {
-        work.extend(data.constants().map(Md::from));
+        constants.extend(data.constants());
         work.extend(cx.attachments(data.attachments).iter().map(|entry| Md::from(entry.1)));
     }
     let (mut seen_operands, mut seen_lists) = (FxHashSet::default(), FxHashSet::default());
@@ -185,26 +196,37 @@ pub fn hidden_uses(module: &Module) -> HandleMap<Global, bool> {
             }
             for constant in body.operands(inst).iter().filter_map(|operand| operand.as_const()) {
                 let is_plain = cx.const_operands(constant).is_empty() && cx.const_type(constant) != Type::METADATA;
-                if is_debug || !is_plain && seen_operands.insert(constant) && constant_address(cx, constant).is_none() {
+                if is_debug {
                     work.push(constant.into());
+                } else if !is_plain && seen_operands.insert(constant) && constant_address(cx, constant).is_none() {
+                    constants.push(constant);
                 }
             }
         }
     }
-    let mut hidden = HandleMap::default();
+    let mut hidden = HandleMap::<Global, Hidden>::default();
     let (mut seen_constants, mut seen_nodes) =
         (HandleMap::<Const, bool>::default(), HandleMap::<Node, bool>::default());
-    while let Some(item) = work.pop() {
-        match item {
-            Md::Node(node) if !std::mem::replace(&mut seen_nodes[node], true) => work.extend(cx.node_operands(node)),
-            Md::Const(constant) if !std::mem::replace(&mut seen_constants[constant], true) => {
-                match *cx.const_kind(constant) {
-                    ConstKind::Global(global) => hidden[global] = true,
-                    ConstKind::Metadata(inner) => work.push(inner),
-                    _ => work.extend(cx.const_operands(constant).iter().map(|&operand| Md::from(operand))),
-                }
+    loop {
+        if let Some(constant) = constants.pop() {
+            match *cx.const_kind(constant) {
+                _ if std::mem::replace(&mut seen_constants[constant], true) => {}
+                ConstKind::Global(global) => hidden[global] = Hidden::InConstant,
+                ConstKind::Metadata(inner) => work.push(inner),
+                _ => constants.extend(cx.const_operands(constant)),
             }
-            _ => {}
+            continue;
+        }
+        match work.pop() {
+            Some(Md::Node(node)) if !std::mem::replace(&mut seen_nodes[node], true) => {
+                work.extend(cx.node_operands(node))
+            }
+            Some(Md::Const(constant)) => match cx.as_global(constant) {
+                Some(global) => hidden[global] = hidden[global].max(Hidden::InMetadata),
+                None => constants.push(constant),
+            },
+            Some(_) => {}
+            None => break,
         }
     }
     hidden

@@ -9,7 +9,7 @@ use waveopt_ir::remap::replace_globals;
 use waveopt_ir::{CastOp, Context, Editor, Flags, Global, GlobalData, HandleMap, Inst, Module, Op, Type};
 
 use super::expand::{expand_transfers, is_composite};
-use super::references::hidden_uses;
+use super::references::{Hidden, hidden_uses};
 use super::{
     Placer, Reference, Role, Root, Slot, Storage, is_own_variable, local_variable, map_functions, read_constant,
     replace_alloca, stated,
@@ -161,10 +161,10 @@ fn retire_globals(module: &mut Module, replaced: &[(Global, Global)]) {
     let (cx, hidden) = (&module.cx, hidden_uses(module));
     let cast = |&(old, new): &(Global, Global)| {
         let (ty, address) = (cx.const_type(cx.address_of(old)), cx.address_of(new));
-        let same = cx.const_type(address) == ty;
+        let same = cx.const_type(address) == ty || hidden[old] == Hidden::InMetadata;
         (old, if same { address } else { cx.const_expr(Op::Cast(CastOp::Bitcast), Flags::empty(), ty, &[address]) })
     };
-    let replacements: Vec<_> = replaced.iter().filter(|(old, _)| hidden[*old]).map(cast).collect();
+    let replacements: Vec<_> = replaced.iter().filter(|(old, _)| hidden[*old] != Hidden::Nowhere).map(cast).collect();
     if !replacements.is_empty() {
         replace_globals(module, &replacements);
     }
