@@ -163,6 +163,12 @@ impl Graph {
         text + "}\n\n"
     }
 
+    /// A module for the interpreter, with this graph as `@f`. Every run ends, and each block makes a convergent call
+    /// to a function that is only declared.
+    pub fn for_lanes(&self, values: Values) -> String {
+        self.function("f", values) + STEP + "declare void @observe(i32) convergent\n"
+    }
+
     /// A module with this graph as `@f`, whose callees are only declared.
     pub fn module(&self, values: Values) -> String {
         self.function("f", values)
@@ -173,7 +179,7 @@ impl Graph {
 /// A module with a function for each graph, and a `main` that prints a line for each: a hash of the blocks that
 /// several runs went through and of the values they saw. After 60 blocks a run takes only first edges.
 pub fn program(graphs: impl IntoIterator<Item = (u64, Graph, Values)>) -> String {
-    let (mut text, mut main) = (String::from(RUNTIME), String::from("define i32 @main() convergent {\n"));
+    let (mut text, mut main) = ([REPORT, STEP].concat(), String::from("define i32 @main() convergent {\n"));
     for (seed, graph, values) in graphs {
         text += &graph.function(&format!("g{seed}"), values);
         for run in 0..8 {
@@ -184,7 +190,7 @@ pub fn program(graphs: impl IntoIterator<Item = (u64, Graph, Values)>) -> String
     text + &main + "  ret i32 0\n}\n"
 }
 
-const RUNTIME: &str = r#"@trace = internal global i32 0
+const REPORT: &str = r#"@trace = internal global i32 0
 @format = private constant [8 x i8] c"%u: %x\0A\00"
 
 declare i32 @printf(i8*, ...)
@@ -197,13 +203,23 @@ define void @report(i32 %seed) noinline {
   ret void
 }
 
-define void @start([2 x i32]* %state, i32 %seed) noinline {
+define void @observe(i32 %value) convergent noinline {
+  %trace = load i32, i32* @trace
+  %scaled = mul i32 %trace, 31
+  %longer = add i32 %scaled, %value
+  store i32 %longer, i32* @trace
+  ret void
+}
+
+"#;
+
+const STEP: &str = r#"define internal void @start([2 x i32]* %state, i32 %seed) noinline {
   %fresh = insertvalue [2 x i32] [i32 0, i32 60], i32 %seed, 0
   store [2 x i32] %fresh, [2 x i32]* %state
   ret void
 }
 
-define i32 @step([2 x i32]* %state, i32 %block, i32 %before, i32 %above) convergent noinline {
+define internal i32 @step([2 x i32]* %state, i32 %block, i32 %before, i32 %above) convergent noinline {
   %old = load [2 x i32], [2 x i32]* %state
   %hash = extractvalue [2 x i32] %old, 0
   %fuel = extractvalue [2 x i32] %old, 1
@@ -220,10 +236,7 @@ define i32 @step([2 x i32]* %state, i32 %block, i32 %before, i32 %above) converg
   %half = insertvalue [2 x i32] %old, i32 %next, 0
   %new = insertvalue [2 x i32] %half, i32 %less, 1
   store [2 x i32] %new, [2 x i32]* %state
-  %trace = load i32, i32* @trace
-  %scaled = mul i32 %trace, 31
-  %longer = add i32 %scaled, %next
-  store i32 %longer, i32* @trace
+  call void @observe(i32 %next)
   %has.fuel = icmp sgt i32 %fuel, 0
   %choice = select i1 %has.fuel, i32 %next, i32 0
   ret i32 %choice

@@ -5,10 +5,11 @@
 
 use rustc_hash::FxHashSet;
 use waveopt_ir::analysis::{Cfg, Loop, Loops};
-use waveopt_ir::{Block, ConstKind, Editor, IndexMap, Op, text};
+use waveopt_ir::{Block, ConstKind, Editor, IndexMap, Op, eval, text};
 
 use super::phi_table::PhiTable;
 use crate::manager::FunctionContext;
+use crate::util::dead::erase_dead;
 use crate::util::edges::make_unconditional;
 
 pub fn fold_branches(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) {
@@ -30,7 +31,7 @@ pub fn fold_branches(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) {
             format!("constant branches keep a convergent operation in the loop at {}", header().unwrap_or_default())
         });
     }
-    let mut table = PhiTable::default();
+    let (mut table, mut conditions) = (PhiTable::default(), Vec::new());
     for (block, target) in folds {
         table.open(ed, target);
         for &dropped in cfg.successors(block).iter().filter(|&&to| to != target) {
@@ -38,16 +39,19 @@ pub fn fold_branches(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) {
                 table.remove(ed, phi, block);
             }
         }
+        conditions.extend(ed.terminator(block).and_then(|branch| ed.operand(branch, 0).as_inst()));
         make_unconditional(ed, block, target);
     }
     table.finish(ed);
+    erase_dead(ed, &mut conditions);
 }
 
 /// Where a block that branches on a constant always goes.
 fn taken(ed: &Editor<'_>, block: Block) -> Option<Block> {
     let terminator = ed.terminator(block).filter(|&inst| matches!(ed.op(inst), Op::CondBr | Op::Switch))?;
     let key = ed.operand(terminator, 0);
-    if !matches!(ed.cx.const_kind(key.as_const()?), ConstKind::Int(_) | ConstKind::WideInt(_)) {
+    let key = key.as_const().or_else(|| eval::fold_inst(ed.cx, ed, key.as_inst()?))?;
+    if !matches!(ed.cx.const_kind(key), ConstKind::Int(_) | ConstKind::WideInt(_)) {
         return None;
     }
     if ed.op(terminator) == Op::CondBr {

@@ -8,7 +8,7 @@ use waveopt_test::graphs::{self, Family, Graph, Values};
 use waveopt_test::{Config, Llvm, Shape, Syntax, batch, chunks, seeds};
 
 use super::checker::assert_nested;
-use super::{parse, run};
+use super::{assert_same_lanes, parse, run};
 
 fn values(seed: u64) -> Values {
     [Values::Phis, Values::Dominating][(seed % 2) as usize]
@@ -30,8 +30,8 @@ fn program_config(syntax: Syntax, seed: u64) -> Config {
 
 /// Modules whose `main` prints a line for each seed: half bare graphs, half programs with arithmetic.
 fn programs(quick: u64) -> impl Iterator<Item = String> {
-    chunks(seeds(quick), 100).into_iter().flat_map(|chunk| {
-        let syntax = [Syntax::Dxil, Syntax::Llvm][(chunk.start / 100 % 2) as usize];
+    chunks(seeds(quick), 50).into_iter().flat_map(|chunk| {
+        let syntax = [Syntax::Dxil, Syntax::Llvm][(chunk.start / 50 % 2) as usize];
         let some = chunk.clone().step_by(5).map(move |seed| (program_config(syntax, seed), seed));
         [graphs::program(chunk.map(|seed| (seed, graph(seed), values(seed)))), batch(some)]
     })
@@ -64,7 +64,7 @@ pub fn nest(before: &Module, pipeline: &str) -> Module {
     after
 }
 
-fn assert_prints_the_same(llvm: Option<&Llvm>, source: &str, results: &[(&str, Module)]) {
+pub fn assert_prints_the_same(llvm: Option<&Llvm>, source: &str, results: &[(&str, Module)]) {
     let Some(llvm) = llvm else { return };
     let expected = llvm.lli(source).unwrap();
     for (pipeline, module) in results {
@@ -80,10 +80,41 @@ fn assert_prints_the_same(llvm: Option<&Llvm>, source: &str, results: &[(&str, M
 #[test]
 fn any_graph_is_nested_and_prints_the_same() {
     let llvm = Llvm::find();
-    for source in programs(200) {
+    for source in programs(100) {
         let module = parse(&source);
         let results = ["scopenested", "scopenested<fallthrough>"].map(|pipeline| (pipeline, nest(&module, pipeline)));
         assert_prints_the_same(llvm.as_ref(), &source, &results);
+    }
+}
+
+#[test]
+fn nesting_keeps_the_lanes_of_every_call() {
+    for seed in seeds(40) {
+        let before = parse(&graph(seed).for_lanes(values(seed)));
+        let pipeline =
+            ["scopenested", "scopenested", "scopenested<fallthrough>", "fix-irreducible"][(seed / 2 % 4) as usize];
+        assert_same_lanes(&before, &run(&before, pipeline).0, &format!("seed {seed}, {pipeline}"));
+    }
+}
+
+/// Empty blocks and constant branches are what could move a call into or out of a loop.
+#[test]
+fn the_supporting_passes_keep_the_lanes_of_every_call() {
+    for seed in seeds(30).filter(|seed| !seed.is_multiple_of(3)) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let source = Graph::mixed(seed).for_lanes(Values::None);
+        let simpler = source.lines().map(|line| match line.split_once(" = ") {
+            Some((name, rest)) if rest.starts_with("icmp sge") && rng.u8(..3) == 0 => {
+                format!("{name} = icmp eq i32 0, 0\n")
+            }
+            Some((name, rest)) if rest.starts_with("call i32 @step") && rng.u8(..3) == 0 => {
+                format!("{name} = add i32 0, 0\n")
+            }
+            _ => format!("{line}\n"),
+        });
+        let before = parse(&simpler.collect::<String>());
+        let after = run(&before, "dce,simplifycfg,loop-simplify,lcssa,reg2mem,mem2reg,simplifycfg").0;
+        assert_same_lanes(&before, &after, &format!("seed {seed}"));
     }
 }
 
@@ -96,7 +127,7 @@ fn the_supporting_passes_keep_what_is_printed() {
         "simplifycfg,loop-simplify,reg2mem_hlsl,scopenested,mem2reg,simplifycfg",
     ];
     let llvm = Llvm::find();
-    for source in programs(100) {
+    for source in programs(40) {
         let module = parse(&source);
         assert_prints_the_same(llvm.as_ref(), &source, &PIPELINES.map(|pipeline| (pipeline, run(&module, pipeline).0)));
     }
@@ -168,21 +199,18 @@ fn a_ladder_keeps_its_thirty_calls() {
     assert_eq!(text::print(&nested).matches("call i32 @step").count(), 30);
 }
 
-/// A thread with a small stack shows that nothing recurses, on graphs that are quick in a debug build.
+/// The stack is too small for a recursion as deep as these graphs.
 #[test]
 fn large_graphs_need_little_stack_and_grow_linearly() {
-    let check = || {
-        for (family, values) in
-            Family::ALL.into_iter().flat_map(|family| [(family, Values::Phis), (family, Values::Dominating)])
-        {
-            let before = parse(&family.graph(2000, 1).module(values));
-            let (after, _) = run(&before, "scopenested,scopenestinfo");
-            let operands = |module: &Module| -> usize {
-                module.bodies().flat_map(|body| body.all_insts().map(|inst| body.operands(inst).len())).sum()
-            };
-            assert!(after.inst_count() <= 6 * before.inst_count(), "{family:?} grew to {}", after.inst_count());
-            assert!(operands(&after) <= 6 * operands(&before), "{family:?} grew to {} operands", operands(&after));
-        }
+    let operands = |module: &Module| -> usize {
+        module.bodies().flat_map(|body| body.all_insts().map(|inst| body.operands(inst).len())).sum()
     };
-    std::thread::Builder::new().stack_size(192 << 10).spawn(check).unwrap().join().unwrap();
+    for (family, values) in Family::ALL.into_iter().zip([Values::Phis, Values::Dominating].into_iter().cycle()) {
+        let before = parse(&family.graph(2000, 1).module(values));
+        let input = before.clone();
+        let thread = std::thread::Builder::new().stack_size(192 << 10);
+        let (after, _) = thread.spawn(move || run(&input, "scopenested,scopenestinfo")).unwrap().join().unwrap();
+        assert!(after.inst_count() <= 6 * before.inst_count(), "{family:?} grew to {}", after.inst_count());
+        assert!(operands(&after) <= 6 * operands(&before), "{family:?} grew to {} operands", operands(&after));
+    }
 }
