@@ -5,7 +5,7 @@ use super::math::Math;
 use super::shape::scalar_kind;
 use super::step::{Register, Step};
 use super::tape::{Row, Tape};
-use super::{Kind, Rules, Scalar, Unsupported};
+use super::{Kind, Scalar, Unsupported};
 use crate::{CastOp, Flags, Op, Type};
 
 const MALFORMED: Unsupported = Unsupported("an operation whose operands do not fit it");
@@ -99,7 +99,7 @@ impl Tape<'_> {
             },
             Op::FCmp(predicate) => {
                 // DXC marks every comparison `fast`, those with infinity too, and they hold on hardware.
-                let flags = if self.rules == Rules::Dxil { flags - Flags::NINF } else { flags };
+                let flags = if self.rules.has_poison() { flags } else { flags - Flags::NINF };
                 let kind = self.kind(a)?;
                 self.each(out, |to, i| Step::CompareFloats { predicate, flags, kind, to, a: a.at(i), b: b.at(i) });
             }

@@ -42,15 +42,23 @@ use crate::{Context, Dialect};
 pub(crate) struct Unsupported(pub &'static str);
 
 /// Whose rules apply where the two dialects differ.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub(crate) enum Rules {
     /// There is no poison, only undefined bits, and a branch on those goes either way.
     Dxil,
     /// A branch on poison or undefined bits is undefined behaviour.
+    #[default]
     Llvm,
+    /// DXIL as a GPU runs it. No division traps, and arithmetic on `float` may take subnormal numbers for zero.
+    Gpu { flushes: bool },
 }
 
 impl Rules {
+    #[inline(always)]
+    pub(crate) fn has_poison(self) -> bool {
+        matches!(self, Rules::Llvm)
+    }
+
     pub(crate) fn of(cx: &Context) -> Rules {
         if cx.dialect == Dialect::Dxil || cx.has_dxil_triple() { Rules::Dxil } else { Rules::Llvm }
     }

@@ -168,10 +168,17 @@ pub(crate) enum Step {
 }
 
 impl Rules {
+    #[inline(always)]
+    fn flush(self, kind: Kind, value: Scalar) -> Scalar {
+        let is_flushed =
+            matches!((self, kind), (Rules::Gpu { flushes: true }, Kind::Float)) && kind.is_subnormal(value.bits);
+        if is_flushed { Scalar { bits: value.bits & kind.sign_bit(), ..value } } else { value }
+    }
+
     /// LLVM 3.7 gives an undefined value where current LLVM gives poison.
     #[inline(always)]
     fn settle(self, kind: Kind, value: Scalar) -> Scalar {
-        if value.poison && self == Rules::Dxil { Scalar { undef: kind.mask(), poison: false, ..value } } else { value }
+        if value.poison && !self.has_poison() { Scalar { undef: kind.mask(), poison: false, ..value } } else { value }
     }
 }
 
@@ -209,18 +216,21 @@ impl Step {
             Step::Integer { op, flags, width, to, a, b } => {
                 at!(to) = match narrow::binary(op, flags, width.into(), at!(a), at!(b)) {
                     Ok(value) => rules.settle(Kind::Int(width), value),
-                    Err(_) if rules == Rules::Dxil && at!(b).undef != 0 => Scalar::undef(Kind::Int(width)),
+                    Err(_) if matches!(rules, Rules::Gpu { .. }) => Scalar::new(Kind::Int(width).mask()),
+                    Err(_) if !rules.has_poison() && at!(b).undef != 0 => Scalar::undef(Kind::Int(width)),
                     Err(undefined) => return Err(undefined),
                 }
             }
             Step::Float { op, flags, kind, to, a, b } => {
-                at!(to) = rules.settle(kind, float::binary(op, flags, kind, at!(a), at!(b)));
+                let result = float::binary(op, flags, kind, rules.flush(kind, at!(a)), rules.flush(kind, at!(b)));
+                at!(to) = rules.settle(kind, rules.flush(kind, result));
             }
             Step::CompareIntegers { predicate, flags, width, to, a, b } => {
                 at!(to) = narrow::compare(predicate, flags, width.into(), at!(a), at!(b));
             }
             Step::CompareFloats { predicate, flags, kind, to, a, b } => {
-                at!(to) = rules.settle(Kind::BOOL, float::compare(predicate, flags, kind, at!(a), at!(b)));
+                let (a, b) = (rules.flush(kind, at!(a)), rules.flush(kind, at!(b)));
+                at!(to) = rules.settle(Kind::BOOL, float::compare(predicate, flags, kind, a, b));
             }
             Step::Resize { op, flags, from_width, width, to, a } => {
                 at!(to) = narrow::resize(op, flags, from_width.into(), width.into(), at!(a));
@@ -311,9 +321,10 @@ impl Step {
                 at!(to) = Scalar { bits, undef, object: 0, poison: old.poison | a.poison };
             }
             Step::Math { math, flags, from, kind, to, list, count } => {
+                let flush = |value| if matches!(math, Math::Real(_)) { rules.flush(kind, value) } else { value };
                 let listed = &lists[list as usize..(list + count) as usize];
-                let operands: SmallVec<[Scalar; 8]> = listed.iter().map(|&operand| at!(operand)).collect();
-                at!(to) = rules.settle(kind, float::checked(flags, kind, math.apply(from, kind, &operands)));
+                let operands: SmallVec<[Scalar; 8]> = listed.iter().map(|&operand| flush(at!(operand))).collect();
+                at!(to) = rules.settle(kind, float::checked(flags, kind, flush(math.apply(from, kind, &operands))));
             }
             _ => unreachable!("`run` has handled the common steps"),
         }

@@ -120,7 +120,7 @@ impl<'a> Tape<'a> {
             }
             ConstKind::WideInt(words) => set(&mut words.iter().copied()),
             ConstKind::Bytes(bytes) => set(&mut bytes.iter().map(|&byte| byte.into())),
-            ConstKind::Poison if self.rules == Rules::Llvm => self.registers[row.range()].fill(Scalar::POISON),
+            ConstKind::Poison if self.rules.has_poison() => self.registers[row.range()].fill(Scalar::POISON),
             ConstKind::Undef | ConstKind::Poison => {
                 for (register, leaf) in row.range().zip(self.leaves(ty)?.iter()) {
                     self.registers[register] = Scalar::undef(leaf.kind);

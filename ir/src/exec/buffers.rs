@@ -59,17 +59,13 @@ impl<'a> Machine<'a> {
         Ok(match (view.kind, view.bound) {
             (ResourceKind::TypedBuffer, Some(bound)) => {
                 let buffer = bound.buffer;
-                let pitch = u64::from(buffer.component.bytes());
-                let count = u64::from(buffer.channels).max(u64::from(buffer.stride) / pitch);
-                Components {
-                    pitch,
-                    stored: buffer.component,
-                    is_signed: buffer.is_signed,
-                    count,
-                    ..at(index * pitch * count)
-                }
+                // DXC reads and writes a 64-bit channel as two of 32 bits.
+                let stored = if buffer.component.width() == 64 && kind.width() == 32 { kind } else { buffer.component };
+                let pitch = u64::from(stored.bytes());
+                let count = u64::from(buffer.channels) * u64::from(buffer.component.bytes()) / pitch;
+                Components { pitch, stored, is_signed: buffer.is_signed, count, ..at(index * pitch * count) }
             }
-            (ResourceKind::TypedBuffer | ResourceKind::TBuffer, _) => at(index * 4 * u64::from(kind.bytes())),
+            (ResourceKind::TypedBuffer | ResourceKind::TBuffer, _) => at(index * 16),
             (ResourceKind::StructuredBuffer, _) | (ResourceKind::Invalid, _) if view.stride.is_some() || has_offset => {
                 let offset = self.number(lane, call, first + 1)? & 0xffff_ffff;
                 at(index * u64::from(view.stride.unwrap_or(UNKNOWN_STRIDE)) % (1 << 62) + offset)
@@ -177,7 +173,9 @@ impl<'a> Machine<'a> {
                 let (_, view) = self.handle(lane, call)?;
                 let Some(buffer) = view.bound.map(|bound| bound.buffer) else { return Ok(false) };
                 let element = match view.kind {
-                    ResourceKind::TypedBuffer => (buffer.channels * buffer.component.bytes()).max(buffer.stride),
+                    ResourceKind::TypedBuffer => {
+                        buffer.channels.saturating_mul(buffer.component.bytes()).max(buffer.stride)
+                    }
                     _ if buffer.stride != 0 && view.stride.is_some() => buffer.stride,
                     _ => view.stride.unwrap_or(1),
                 };

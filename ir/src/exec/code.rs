@@ -6,7 +6,7 @@ use super::fault::Trap;
 use super::library::Library;
 use crate::dxil::DxOp;
 use crate::effects::Effect;
-use crate::eval::{self, Kind, Leaf, Register, Row, Scalar};
+use crate::eval::{self, Kind, Leaf, Register, Row, Rules, Scalar};
 use crate::{AtomicOp, Global, Inst};
 
 #[derive(Clone, Copy, Debug)]
@@ -140,6 +140,7 @@ pub(super) struct Cycle {
 #[derive(Debug, Default)]
 pub(super) struct Code {
     pub function: u32,
+    pub rules: Rules,
     pub steps: Vec<Step>,
     /// The instruction that each step is part of.
     pub origins: Vec<Option<(Inst, Position)>>,

@@ -166,7 +166,7 @@ impl<'a> Machine<'a> {
         registers: &mut [Scalar],
         left: &mut i64,
     ) -> Result<Step, Trap> {
-        let (rules, steps, lists) = (self.program.rules, &code.steps[..], &code.lists[..]);
+        let (rules, steps, lists) = (code.rules, &code.steps[..], &code.lists[..]);
         // Steps are counted a straight stretch at a time.
         let (mut at, mut stretch, mut budget) = (*next, *next, *left);
         macro_rules! attempt {
@@ -257,7 +257,7 @@ impl<'a> Machine<'a> {
             Rules::Llvm => {
                 Err(Trap::undefined(format!("{what} {}", if value.poison { "poison" } else { "undefined" })))
             }
-            Rules::Dxil => {
+            _ => {
                 let flipped = self.perturbation.as_mut().map_or(0, |perturbation| perturbation.flips() & value.undef);
                 Ok(Scalar { object: value.object, ..Scalar::new(value.bits ^ flipped) })
             }

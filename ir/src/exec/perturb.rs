@@ -14,17 +14,19 @@ pub(super) struct Perturbation {
     round: u64,
     state: u64,
     reorders_lanes: bool,
+    /// Whether any result has been rounded differently yet.
+    has_erred: bool,
 }
 
 pub(super) fn has_choice(step: &Step) -> bool {
-    matches!(step, Step::Float { .. } | Step::Freeze { .. })
+    matches!(step, Step::Float { .. } | Step::CompareFloats { .. } | Step::Freeze { .. })
         || matches!(step, Step::Math { kind, .. } if kind.is_float())
 }
 
 impl Perturbation {
     /// Rounds `2n` and `2n + 1` err in opposite directions, so that between them they tip any tie.
     pub(super) fn new(round: u64, reorders_lanes: bool) -> Perturbation {
-        Perturbation { round, state: round / 2, reorders_lanes }
+        Perturbation { round, state: round / 2, reorders_lanes, has_erred: false }
     }
 
     fn next(&mut self) -> u64 {
@@ -55,6 +57,15 @@ impl Perturbation {
             Step::Freeze { to, a } => {
                 let open = if registers[a as usize].poison { 1 } else { registers[a as usize].undef };
                 registers[to as usize].bits ^= self.next() & open;
+                return;
+            }
+            // Noise alone would never make two numbers equal.
+            Step::CompareFloats { predicate, kind, to, a, b, .. } => {
+                let operands = values(kind, &[a, b]);
+                let near = (operands[0].abs() + 1.0 / 64.0) / (1u64 << (kind.fraction_bits() * 2 / 3)) as f64;
+                if self.has_erred && self.round % 4 == 3 && (operands[0] - operands[1]).abs() < near {
+                    registers[to as usize].bits = predicate as u64 & 1;
+                }
                 return;
             }
             Step::Float { op, flags, kind, to, a, b } => {
@@ -95,6 +106,7 @@ impl Perturbation {
         if value.is_nan() || scale == 0.0 && flags.contains(Flags::NSZ) {
             result.bits ^= random & kind.sign_bit();
         } else if is_inexact && scale.is_finite() {
+            self.has_erred = true;
             let size = 1.0 + (2.0 * fraction(random) - 1.0).abs();
             let units = if kind.width() == 16 { size } else { 2.0 * size };
             let error = scale * units / (1u64 << kind.fraction_bits()) as f64;

@@ -143,6 +143,13 @@ impl<'m> Program<'m> {
         Ok(())
     }
 
+    /// A shader is run as a GPU would, but compared as an optimizer sees it.
+    pub(super) fn rules_of(&self, function: Global) -> Rules {
+        let cx = &self.module.cx;
+        let flushes = cx.string_attr(cx.attrs_of(function), "fp32-denorm-mode") != Some("preserve");
+        if self.mode == Mode::Run && cx.has_dxil_triple() { Rules::Gpu { flushes } } else { self.rules }
+    }
+
     /// The steps of a defined function.
     pub(super) fn code(&self, function: Global) -> &Code {
         self.code[function.index()].get_or_init(|| lower::function(self, function))
@@ -172,7 +179,7 @@ fn initialize(tape: &mut Tape<'_>, space: &mut Space, at: usize, value: Const, d
     match cx.const_kind(value) {
         _ if depth > DEEPEST => return Err(Trap::unsupported("a constant nested more than 128 deep")),
         ConstKind::Undef => space.bytes.fill(whole, Scalar::undef(crate::eval::Kind::Int(8))),
-        ConstKind::Poison if tape.rules == Rules::Llvm => space.bytes.fill(whole, Scalar::POISON),
+        ConstKind::Poison if tape.rules.has_poison() => space.bytes.fill(whole, Scalar::POISON),
         ConstKind::Zero => space.bytes.fill(whole, Scalar::ZERO),
         ConstKind::Bytes(bytes) if whole.len() == bytes.len() => space.bytes.write_plain(at, bytes),
         &(ConstKind::Int(bits) | ConstKind::Float(bits)) if let Some(kind) = scalar_kind(cx, ty) => {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::execution::{Execution, Probe};
-use crate::eval::{Kind, Rules, Scalar};
+use crate::eval::{Kind, Scalar};
 use crate::exec::fault::{FaultKind, Place};
 use crate::exec::memory::Area;
 use crate::exec::trace::{LaneTrace, Seen};
@@ -70,7 +70,7 @@ pub(super) fn find(a: &mut Execution<'_>, b: &mut Execution<'_>, is_compared: im
         probes.push((stored.lane, Probe::Memory { area, offset, kind: stored.kind }));
     }
 
-    let has_poison = a.program.rules == Rules::Llvm && b.program.rules == Rules::Llvm;
+    let has_poison = a.program.rules.has_poison() && b.program.rules.has_poison();
     for (lane, probe) in probes {
         let Some(first) = a.read(probe) else { continue };
         let second = b.read(probe).unwrap_or(Seen { kind: first.kind, value: Scalar::undef(first.kind) });

@@ -39,7 +39,7 @@ pub(super) fn function(program: &Program<'_>, function: Global) -> Code {
         zero: tape.literal(Scalar::ZERO),
         one: tape.literal(Scalar::new(1)),
         tape,
-        code: Code { function: function.index() as u32, ..Code::default() },
+        code: Code { function: function.index() as u32, rules: program.rules_of(function), ..Code::default() },
         rows: body.inst_map(None),
         origin: None,
         labels: vec![0; body.block_capacity()],

@@ -30,8 +30,10 @@ impl Pipeline {
             non_finite_float_policy: NonFiniteFloatPolicy::PassThrough,
             budget: serde_saphyr::budget! { max_nodes: 1 << 24, max_events: 1 << 24, },
         };
-        let file: schema::File = serde_saphyr::from_str_with_options(&source, options)
-            .map_err(|cause| error(cause.location().unwrap_or(Location::UNKNOWN), cause.to_string()))?;
+        let file: schema::File = serde_saphyr::from_str_with_options(&source, options).map_err(|cause| {
+            let (at, message) = (cause.location().unwrap_or(Location::UNKNOWN), cause.to_string());
+            error(at, message.replace(&format!(" at line {}, column {}", at.line(), at.column()), ""))
+        })?;
 
         let shader = match &file.shaders.value[..] {
             [shader] if shader.stage.value == "Compute" => shader,
@@ -52,6 +54,7 @@ impl Pipeline {
             .try_for_each(|resource| reader.resource(resource))?;
         let settings = file.runtime_settings.iter().flat_map(|settings| &settings.direct_x);
         settings.flat_map(|settings| &settings.root_parameters).try_for_each(|root| reader.root_parameter(root))?;
+        file.push_constants.iter().try_for_each(|block| reader.push_constants(block))?;
         file.results.iter().try_for_each(|check| reader.check(check))?;
         Ok(reader.pipeline)
     }
@@ -171,6 +174,20 @@ impl Reader<'_> {
             return Err(error(name.referenced, "a root parameter cannot be an array of buffers"));
         }
         self.pipeline.launch.bindings.push((Binding::Root(class), buffers.start));
+        Ok(())
+    }
+
+    /// Vulkan's push constants are Direct3D's root constants.
+    fn push_constants(&mut self, block: &schema::PushConstants) -> Result<(), PipelineError> {
+        let mut bytes = Vec::new();
+        for value in &block.values {
+            let (start, data) = (usize::from(value.offset), self.numbers(&value.data, value.format)?);
+            bytes.resize(bytes.len().max(start + data.len()), 0);
+            bytes[start..start + data.len()].copy_from_slice(&data);
+        }
+        let launch = &mut self.pipeline.launch;
+        launch.bindings.push((Binding::Root(ResourceClass::CBuffer), launch.buffers.len()));
+        launch.buffers.push(Buffer { name: "PushConstants".into(), bytes, ..Buffer::default() });
         Ok(())
     }
 

@@ -30,7 +30,7 @@ mappings! {
         dispatch_parameters: Option<DispatchParameters>,
         _samplers: Unused,
         _bindings: Unused,
-        _push_constants: Unused,
+        #[serde(default)] push_constants: Vec<PushConstants>,
         _acceleration_structures: Unused,
     }
     Shader {
@@ -53,6 +53,15 @@ mappings! {
         #[serde(default, alias = "ZeroInitSize")] fill_size: u64,
         fill_value: Option<Spanned<String>>,
         #[serde(default)] output_props: OutputProps,
+    }
+    PushConstants {
+        _stage: Unused,
+        values: Vec<PushConstant>,
+    }
+    PushConstant {
+        format: Format,
+        offset: u16,
+        data: Spanned<Data>,
     }
     DescriptorSet {
         resources: Vec<Resource>,
