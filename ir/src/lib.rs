@@ -20,6 +20,7 @@
 //! replacement, and never keep a value alive.
 
 pub mod analysis;
+pub mod bitcode;
 pub mod dxil;
 pub mod effects;
 pub mod eval;

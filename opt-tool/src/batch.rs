@@ -17,8 +17,9 @@ pub struct Job {
 }
 
 /// Gives each file a place in `folder`, below it as it is below the deepest folder that holds all that was `named`.
+/// It keeps its extension if that is one of `extensions`, and otherwise gets the first.
 /// Refuses if an output would replace another output, or an input other than its own.
-pub fn plan(named: &[PathBuf], files: &[PathBuf], folder: &Path, extension: &str) -> Result<Vec<Job>, Error> {
+pub fn plan(named: &[PathBuf], files: &[PathBuf], folder: &Path, extensions: &[&str]) -> Result<Vec<Job>, Error> {
     if files.iter().any(|file| input::is_stdin(file)) {
         return Err(Error::new("--out-dir names outputs after their inputs, and stdin has no name; use -o"));
     }
@@ -37,6 +38,8 @@ pub fn plan(named: &[PathBuf], files: &[PathBuf], folder: &Path, extension: &str
     for (real, &file) in &files {
         let below =
             real.strip_prefix(&root).unwrap_or(real).components().filter(|part| matches!(part, Component::Normal(_)));
+        let own = file.extension().filter(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)));
+        let extension = own.unwrap_or(extensions[0].as_ref());
         let output = folder.join(below.collect::<PathBuf>()).with_extension(extension);
         let place = identity(&output);
         let (file_name, output_name) = (file.display(), output.display());

@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use clap::ValueEnum;
-use waveopt_ir::{Module, text};
+use waveopt_ir::{Module, bitcode, text};
+use waveopt_passes::legalize;
 
 use crate::error::Error;
+use crate::input::Source;
 use crate::output;
 
 /// What `-emit` can ask for.
@@ -13,15 +15,21 @@ use crate::output;
 pub enum Emit {
     /// IR text, in the dialect of the input
     Text,
+    /// A DXIL container for Direct3D 12, if the module passes dxil-verify
+    Container,
+    /// LLVM 3.7 bitcode, as in a container
+    Bitcode,
     /// The control-flow graph for Graphviz, with scopes as boxes and convergent blocks filled
     Dot,
 }
 
 impl Emit {
-    /// The extensions that select this kind. `--out-dir` uses the first.
+    /// The extensions that select this kind. `--out-dir` uses the first, unless the input has another of them.
     pub fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Text => &["ll"],
+            Self::Container => &["dxil", "dxo", "cso"],
+            Self::Bitcode => &["bc"],
             Self::Dot => &["dot", "gv"],
         }
     }
@@ -37,9 +45,28 @@ impl Emit {
         Self::value_variants().iter().copied().find(|kind| kind.extensions().iter().any(matches)).unwrap_or(Self::Text)
     }
 
-    /// Writes `module` to `path`, or to stdout for `-`.
-    pub fn write(self, module: &Module, path: &Path) -> Result<(), Error> {
+    /// Writes `module` to `path`, or to stdout for `-`. What the output cannot keep of the input is told to `log`.
+    pub fn write(self, module: &Module, source: &Source, path: &Path, log: &dyn Fn(&str)) -> Result<(), Error> {
+        let Source { name, container } = source;
+        let note = |notice: &str| log(&format!("note: {name}: {notice}\n"));
+        if let Some(rest) = container.beyond_module()
+            && matches!(self, Self::Text | Self::Bitcode)
+            && !output::is_stream(path)
+        {
+            note(&format!("{} holds the module without its {rest}; write a container to keep both", path.display()));
+        }
         match self {
+            Self::Container => {
+                let written = container.write(module, legalize::verify::verify);
+                let written = written.map_err(Error::because(format_args!("cannot write {name} as a container")))?;
+                written.notices.iter().for_each(|notice| note(notice));
+                output::write_all(path, written.bytes)
+            }
+            Self::Bitcode => {
+                let bytes =
+                    bitcode::write(module).map_err(Error::because(format_args!("cannot write {name} as bitcode")))?;
+                output::write_all(path, bytes)
+            }
             Self::Text => output::write(path, |out| text::write(module, out)),
             Self::Dot => output::write(path, |out| waveopt_passes::cfg::dot::write(module, out)),
         }

@@ -3,7 +3,8 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use waveopt_ir::{Module, text};
+use waveopt_ir::dxil::container::{self, Container};
+use waveopt_ir::{Module, bitcode, text};
 
 use crate::error::Error;
 
@@ -27,21 +28,48 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
     read.map_err(|error| Error::new(format!("cannot read {}: {error}", name(path))))
 }
 
+/// Where a module came from, for writing it.
+#[derive(Default)]
+pub struct Source {
+    /// How messages name it.
+    pub name: String,
+    /// What its container holds besides it. Empty for text and bitcode.
+    pub container: Container,
+}
+
 /// Reads, parses and verifies a module.
 pub fn load(path: &Path) -> Result<Module, Error> {
+    Ok(load_with_source(path)?.0)
+}
+
+pub fn load_with_source(path: &Path) -> Result<(Module, Source), Error> {
     let bytes = read(path)?;
-    let module = parse(&name(path), &bytes)?;
-    verify(&name(path), Some(&bytes), &module)?;
-    Ok(module)
+    let (module, source) = parse_with_source(&name(path), &bytes)?;
+    verify(&source.name, Some(&bytes), &module)?;
+    Ok((module, source))
 }
 
 /// Builds the module that `bytes` hold, whatever their kind.
 pub fn parse(name: &str, bytes: &[u8]) -> Result<Module, Error> {
+    Ok(parse_with_source(name, bytes)?.0)
+}
+
+pub fn parse_with_source(name: &str, bytes: &[u8]) -> Result<(Module, Source), Error> {
+    let (module, container) = if container::is_container(bytes) {
+        container::read(bytes).map_err(Error::because(name))?
+    } else {
+        (parse_module(name, bytes)?, Container::default())
+    };
+    Ok((module, Source { name: name.to_owned(), container }))
+}
+
+fn parse_module(name: &str, bytes: &[u8]) -> Result<Module, Error> {
     let refuse = |what: &str| Err(Error::new(format!("{name} is {what}")));
     match bytes {
         [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => {
             refuse("SPIR-V, not LLVM IR or DXIL; compile the shader without -spirv")
         }
+        _ if bitcode::is_bitcode(bytes) => bitcode::read(bytes).map_err(Error::because(name)),
         _ => text::parse(bytes, name).or_else(|error| match source_language(bytes) {
             Some(what) => refuse(what),
             None => Err(Error::Rendered(error.to_string())),

@@ -18,7 +18,7 @@ use crate::{input, output};
 pub struct Watch {
     /// Verify neither the input nor the output
     #[arg(long)]
-    disable_verify: bool,
+    pub disable_verify: bool,
     /// Verify the module after every pass
     #[arg(long)]
     verify_each: bool,
@@ -68,13 +68,20 @@ pub enum Product {
 }
 
 impl Product {
-    pub fn write(self, module: &Module, findings: &Findings, path: &Path) -> Result<(), Error> {
+    pub fn write(self, done: &Transformed, path: &Path, log: &dyn Fn(&str)) -> Result<(), Error> {
         match self {
-            Self::Module(emit) => emit.write(module, path),
-            Self::Analysis => output::write_all(path, &findings.printed),
+            Self::Module(emit) => emit.write(&done.module, &done.source, path, log),
+            Self::Analysis => output::write_all(path, &done.findings.printed),
             Self::Nothing => Ok(()),
         }
     }
+}
+
+/// A module after its passes.
+pub struct Transformed {
+    pub module: Module,
+    pub source: input::Source,
+    pub findings: Findings,
 }
 
 pub struct Session<'a> {
@@ -113,12 +120,12 @@ impl<'a> Session<'a> {
         jobs: Jobs,
         record: &mut Record,
         log: &dyn Fn(&str),
-    ) -> Result<(Module, Findings), Error> {
+    ) -> Result<Transformed, Error> {
         let (name, verifies) = (input::name(file), !self.watch.disable_verify);
-        let (mut module, bytes) = record.phase("read", || {
+        let ((mut module, source), bytes) = record.phase("read", || {
             let bytes = input::read(file)?;
             jobs.start(bytes.len() as u64);
-            Ok::<_, Error>((input::parse(&name, &bytes)?, bytes))
+            Ok::<_, Error>((input::parse_with_source(&name, &bytes)?, bytes))
         })?;
         record.set_size(|| Size::of(&module));
         if verifies {
@@ -138,7 +145,7 @@ impl<'a> Session<'a> {
             let verdict = record.phase("verify output", || waveopt_ir::verify::verify(&module));
             verdict.map_err(|errors| self.recipe.explain(file, &self.blame(file, kept_bytes, &errors.to_string())))?;
         }
-        Ok((module, findings))
+        Ok(Transformed { module, source, findings })
     }
 
     fn run(

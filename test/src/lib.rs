@@ -19,6 +19,7 @@
 
 pub mod check;
 pub mod corpus;
+pub mod fuzz;
 mod generate;
 pub mod graphs;
 mod oracle;

@@ -1,6 +1,7 @@
 //! What DXIL adds to LLVM IR: its operations, its shader models and its metadata.
 
 mod call;
+pub mod container;
 mod flags;
 mod handle;
 mod kinds;

@@ -51,18 +51,23 @@ pub fn run(args: &Args, registry: &Registry) -> Result<ExitCode, Error> {
         return Err(Error::new("this output is binary, and stdout is a terminal; use -o"));
     }
     args.jobs.start(args.files.iter().map(|file| input::size(file)).sum());
-    let load = |file: &PathBuf| Ok(Library { name: input::name(file), module: input::load(file)? });
+    let mut linked = input::Source { name: "the linked module".to_owned(), ..Default::default() };
+    let load = |file: &PathBuf| {
+        let (module, input::Source { name, container }) = input::load_with_source(file)?;
+        linked.container.merge(container);
+        Ok(Library { name, module })
+    };
     let libraries = args.files.iter().map(load).collect::<Result<Vec<_>, Error>>()?;
 
     let options = Options { entry: args.entry.clone(), target: args.shader_model };
     let module = link(&libraries, &options, registry).map_err(Error::new)?;
-    if !args.disable_verify {
-        input::verify("the linked module", None, &module)?;
+    if !args.disable_verify || !emit.is_text() {
+        input::verify(&linked.name, None, &module)?;
         let target = Target::of(&module.cx);
         if target.stage.is_some() {
             legalize::verify::verify(&module, target).map_err(Error::because("after linking"))?;
         }
     }
-    emit.write(&module, output)?;
+    emit.write(&module, &linked, output, &|text| crate::output::note(text))?;
     Ok(ExitCode::SUCCESS)
 }

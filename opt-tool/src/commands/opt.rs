@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::profile::summary::Summary;
 use crate::profile::{FileRecord, table, trace};
 use crate::recipe::RecipeArgs;
-use crate::session::{Product, Session, Watch};
+use crate::session::{Product, Session, Transformed, Watch};
 use crate::threads::Jobs;
 use crate::{help, input, output};
 
@@ -73,11 +73,16 @@ pub fn run(args: &Args, registry: &Registry) -> Result<ExitCode, Error> {
     let is_timed = args.time_passes || args.time_trace.is_some();
     let process = |job: &Job, log: &dyn Fn(&str)| {
         let mut record = if is_timed { Record::on() } else { Record::default() };
-        let (module, findings) = session.transform(&job.input, args.jobs, &mut record, log)?;
+        let done = session.transform(&job.input, args.jobs, &mut record, log)?;
+        if args.watch.disable_verify && matches!(product, Product::Module(emit) if !emit.is_text()) {
+            // Only text can hold an invalid module.
+            input::verify(&done.source.name, None, &done.module)?;
+        }
         if let Some(folder) = job.output.parent().filter(|_| args.out_dir.is_some() && product != Product::Nothing) {
             std::fs::create_dir_all(folder).map_err(Error::because(format!("cannot create {}", folder.display())))?;
         }
-        record.phase("write", || product.write(&module, &findings, &job.output))?;
+        record.phase("write", || product.write(&done, &job.output, log))?;
+        let Transformed { module, findings, .. } = done;
         if jobs.len() == 1 {
             // The process is about to end, which frees it faster.
             std::mem::forget(module);
@@ -128,13 +133,13 @@ impl Args {
             return Err(Error::new("no input; name a file, or `-` to type one, or see `waveopt -help`"));
         }
         let files = if self.files.is_empty() { vec![stdio.to_owned()] } else { input::expand(&self.files)? };
-        let (extension, is_text) = match product {
-            Product::Module(emit) => (emit.extensions()[0], emit.is_text()),
-            Product::Analysis | Product::Nothing => ("txt", true),
+        let (extensions, is_text) = match product {
+            Product::Module(emit) => (emit.extensions(), emit.is_text()),
+            Product::Analysis | Product::Nothing => (&["txt"][..], true),
         };
         let output = self.output.as_deref().unwrap_or(stdio);
         let jobs = match &self.out_dir {
-            Some(folder) if product != Product::Nothing => batch::plan(&self.files, &files, folder, extension)?,
+            Some(folder) if product != Product::Nothing => batch::plan(&self.files, &files, folder, extensions)?,
             _ if files.len() > 1 && product != Product::Nothing && (output != stdio || !is_text) => {
                 return Err(Error::new(format!("{} inputs cannot share one output; use --out-dir", files.len())));
             }

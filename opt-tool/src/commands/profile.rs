@@ -186,7 +186,7 @@ fn retain_reporting(
 /// Does all that a plain run does, but throws the text away.
 fn time(session: &Session<'_>, file: &Path) -> Result<FileRecord, Error> {
     let mut record = Record::on();
-    let (module, _) = session.transform(file, Jobs::default(), &mut record, &|_| {})?;
+    let module = session.transform(file, Jobs::default(), &mut record, &|_| {})?.module;
     record.phase("write", || _ = waveopt_ir::text::write(&module, &mut std::io::sink()));
     record.phase("free", || drop(module));
     Ok(FileRecord { file: input::name(file), record })

@@ -2,6 +2,7 @@
 
 mod batch;
 mod command_line;
+mod containers;
 mod output;
 mod page;
 mod profile;

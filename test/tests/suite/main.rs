@@ -1,6 +1,7 @@
 //! The library's integration tests: one module a topic, in one binary so that it links once.
 
 mod code_motion;
+mod containers;
 mod control_flow;
 mod exec;
 mod filecheck;

@@ -4,6 +4,7 @@
 //! cargo build --release && target/release/compare
 //! ```
 
+mod containers;
 mod inputs;
 mod measure;
 mod peer;
@@ -36,8 +37,8 @@ struct Args {
     /// A pass to time alone, on one thread; "all" is every pass that a peer has too
     #[arg(long, value_name = "PASS", default_value = "all")]
     single: Vec<String>,
-    /// Print one kind of table only
-    #[arg(long, value_name = "WHAT", value_parser = ["processes", "passes"])]
+    /// Print one kind of table only; those of containers appear only so
+    #[arg(long, value_name = "WHAT", value_parser = ["processes", "passes", "containers"])]
     only: Option<String>,
     /// The largest generated module, in KB; they start at 10 KB and grow tenfold
     #[arg(long, value_name = "KB", default_value_t = 100_000)]
@@ -83,6 +84,9 @@ fn run(args: &Args) -> Result<()> {
     }
     let scratch = tempfile::tempdir()?;
     let bench = Bench { args, waveopt, scratch: scratch.path().join("output") };
+    if args.only.as_deref() == Some("containers") {
+        return bench.containers(&waveopt_test::Dxc::find().ok_or("DXC was not found")?);
+    }
     let inputs = inputs::gather(&args.files, scratch.path(), args.largest)?;
     for peer in &peers {
         let inputs: Vec<_> = inputs.iter().filter(|input| peer.reads(input)).collect();

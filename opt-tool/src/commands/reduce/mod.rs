@@ -125,7 +125,8 @@ impl<'a> Keeper<'a> {
         if emit == Emit::Text {
             output::write_all(self.path, oracle.heading() + &candidate.text)
         } else {
-            emit.write(&candidate.module, self.path)
+            let source = input::Source { name: "the reduced module".to_owned(), ..Default::default() };
+            emit.write(&candidate.module, &source, self.path, &|text| output::note(text))
         }
     }
 

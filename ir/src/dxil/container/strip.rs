@@ -1,0 +1,104 @@
+//! Derives the program that runs from the debug program.
+
+use crate::dxil::Metadata;
+use crate::{Body, Const, Context, Global, IndexSet, Module, Value};
+
+/// Which reflection data a program holds. DXC's `-Qkeep_reflect_in_dxil` and its libraries keep some of it.
+#[derive(Clone, Copy)]
+pub(super) struct Kept {
+    local_names: bool,
+    resource_names: bool,
+    type_annotations: bool,
+}
+
+impl Kept {
+    pub const EVERYTHING: Self = Self { local_names: true, resource_names: true, type_annotations: true };
+
+    pub fn by(program: &Module) -> Self {
+        let cx = &program.cx;
+        let resources = Metadata::read(cx).map(|metadata| metadata.resources).unwrap_or_default();
+        Self {
+            local_names: program.bodies().any(|body| named_locals(body).next().is_some()),
+            resource_names: resources.iter().any(|resource| !cx.bytes(resource.name).is_empty()),
+            type_annotations: !cx.named_nodes("dx.typeAnnotations").is_empty(),
+        }
+    }
+}
+
+fn named_locals(body: &Body) -> impl Iterator<Item = Value> {
+    let locals = body.blocks().map(Value::from).chain(body.all_insts().map(Value::from));
+    locals.filter(|&value| !body.name(value).is_empty())
+}
+
+fn is_debug_flag(cx: &Context, flag: crate::Node) -> bool {
+    let key = cx.node_operands(flag).get(1).and_then(|&key| cx.md_str(key));
+    matches!(key, Some("Debug Info Version" | "Dwarf Version"))
+}
+
+pub(super) fn has_debug_info(cx: &Context) -> bool {
+    !cx.named_nodes("llvm.dbg.cu").is_empty()
+        || cx.named_nodes("llvm.module.flags").iter().any(|&flag| is_debug_flag(cx, flag))
+}
+
+/// Whether two modules do the same operations in the same order. A tool that knows nothing of debug programs may have
+/// changed only the program that runs, and the debug program is then stale.
+pub(super) fn has_same_code(debug: &Module, program: &Module) -> bool {
+    fn code(module: &Module) -> impl Iterator<Item = (&'static str, Option<u128>)> {
+        module.bodies().flat_map(move |body| {
+            body.all_insts().filter(|&inst| !body.op(inst).is_debug()).flat_map(move |inst| {
+                let number = |operand: &Value| match *module.cx.const_kind(operand.as_const()?) {
+                    crate::ConstKind::Int(bits) | crate::ConstKind::Float(bits) => Some(bits),
+                    _ => None,
+                };
+                body.operands(inst)
+                    .iter()
+                    .map(number)
+                    .chain([None])
+                    .map(move |number| (body.op(inst).keyword(), number))
+            })
+        })
+    }
+    code(debug).eq(code(program))
+}
+
+/// The globals that a function names, also through constant expressions and the initializers of variables.
+pub(super) fn globals_used_by(cx: &Context, body: &Body) -> IndexSet<Global> {
+    let operands = body.all_insts().flat_map(|inst| body.operands(inst)).filter_map(|operand| operand.as_const());
+    let has_globals = |&constant: &Const| cx.as_global(constant).is_some() || !cx.const_operands(constant).is_empty();
+    let (mut constants, mut next): (IndexSet<Const>, _) = (operands.filter(has_globals).collect(), 0);
+    while let Some(&constant) = constants.get_index(next) {
+        let held = cx.as_global(constant).into_iter().flat_map(|global| cx.global(global).constants());
+        constants.extend(cx.const_operands(constant).iter().copied().chain(held).filter(has_globals));
+        next += 1;
+    }
+    constants.into_iter().filter_map(|constant| cx.as_global(constant)).collect()
+}
+
+/// A copy of a module without debug information or sources, and with only the reflection data in `kept`.
+pub(super) fn stripped(debug: &Module, metadata: &Metadata, kept: Kept) -> Module {
+    let mut module = debug.clone();
+    for mut ed in module.editors() {
+        for inst in ed.all_insts().collect::<Vec<_>>() {
+            if ed.op(inst).is_debug() { ed.erase(inst) } else { ed.set_location(inst, None) }
+        }
+        for value in named_locals(&ed).filter(|_| !kept.local_names).collect::<Vec<_>>() {
+            ed.set_name(value, "");
+        }
+    }
+    let cx = &debug.cx;
+    cx.functions()
+        .filter(|&function| cx.global_name(function).starts_with("llvm.dbg."))
+        .for_each(|function| module.remove_global(function));
+    module.cx.named_metadata.retain(|&name, _| match cx.str(name) {
+        "dx.typeAnnotations" => kept.type_annotations,
+        name => !name.starts_with("llvm.dbg.") && !name.starts_with("dx.source."),
+    });
+    let flags = cx.named_nodes("llvm.module.flags").iter().copied().filter(|&flag| !is_debug_flag(cx, flag));
+    module.cx.set_named_nodes("llvm.module.flags", flags.collect());
+    if !kept.resource_names {
+        let mut metadata = metadata.clone();
+        metadata.resources.0.iter_mut().for_each(|resource| resource.name = cx.symbol(""));
+        metadata.write(&mut module.cx);
+    }
+    module
+}
