@@ -22,6 +22,7 @@ pub mod corpus;
 pub mod fuzz;
 mod generate;
 pub mod graphs;
+pub mod mutation;
 mod oracle;
 
 use std::ops::Range;
