@@ -4,6 +4,7 @@
 
 pub mod cfg;
 mod cleanup;
+mod default;
 pub mod hoist;
 pub mod legalize;
 pub mod link;

@@ -37,6 +37,7 @@ pub const PASSES: &[PassInfo] = &[
     crate::cleanup::instsimplify::PASS,
     crate::cleanup::adce::PASS,
     crate::cleanup::dce::PASS,
+    crate::cleanup::constmerge::PASS,
     crate::cleanup::globaldce::PASS,
 
     // Legalizing
@@ -59,4 +60,5 @@ pub const PASSES: &[PassInfo] = &[
 
     // Pipelines
     crate::legalize::PIPELINE,
+    crate::default::PIPELINE,
 ];

@@ -1,9 +1,11 @@
 //! Runs a pipeline and checks what came out. An error is a message for the test to put its seed or file before.
 
+use waveopt_filecheck::{CheckFile, Options, Source};
+use waveopt_ir::exec::{EquivOptions, Verdict, equiv};
 use waveopt_ir::{Module, text, verify};
 use waveopt_passes::manager::{Findings, PassManager, Pipeline, Registry};
 
-use crate::Llvm;
+use crate::{Llvm, corpus};
 
 /// A module before and after a pipeline.
 pub struct Optimized {
@@ -47,6 +49,22 @@ impl Optimized {
         self.findings.statistics.iter().filter(|entry| entry.0.1 == what).map(|entry| entry.1).sum()
     }
 
+    /// Runs both modules in the interpreter. A difference is an error; `false` means that it could not tell, so a
+    /// test should also require that most of its inputs give `true`.
+    pub fn same_behaviour(&self) -> Result<bool, String> {
+        match equiv(
+            &self.before,
+            &self.after,
+            &EquivOptions { runs: 2, step_limit: 500_000, ..EquivOptions::default() },
+        )
+        .verdict
+        {
+            Verdict::Same => Ok(true),
+            Verdict::Unknown(_) => Ok(false),
+            Verdict::Different(difference) => Err(difference.to_string()),
+        }
+    }
+
     /// Checks that the output prints `expected` under `lli`. The error has the first line that differs, which in a
     /// generated batch starts with its seed.
     pub fn prints(&self, llvm: &Llvm, expected: &str) -> Result<(), String> {
@@ -57,4 +75,26 @@ impl Optimized {
             None => Ok(()),
         }
     }
+}
+
+/// Checks each case in a folder of `../shared/cases`: its `PASSES` keep what it `PRINTS` and satisfy its CHECK lines.
+pub fn cases(folder: &str) {
+    let llvm = Llvm::find();
+    for (path, case) in corpus::modules(&format!("cases/{folder}")) {
+        run_case(&case, llvm.as_ref()).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    }
+}
+
+fn run_case(case: &str, llvm: Option<&Llvm>) -> Result<(), String> {
+    let field = |name| case.lines().find_map(|line| line.strip_prefix(name));
+    let optimized = optimize(case, field("; PASSES: ").ok_or("it has no PASSES line")?)?;
+    if let (Some(llvm), Some(expected)) = (llvm, field("; PRINTS: ")) {
+        optimized.prints(llvm, &format!("{expected}\n"))?;
+    }
+    let (source, output) = (Source::new("case", case), optimized.text());
+    let checks = CheckFile::parse(&source, &Options::default()).map_err(|error| error.to_string())?;
+    if !checks.check(&Source::new("output", &*output)).passed() {
+        return Err(format!("its CHECK lines fail on:\n{output}"));
+    }
+    optimized.same_behaviour().map(drop)
 }

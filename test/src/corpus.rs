@@ -23,6 +23,17 @@ pub fn modules(folder: &str) -> Vec<(PathBuf, String)> {
     files.into_iter().map(|path| (path.clone(), read(&path))).collect()
 }
 
+/// `quick` of the smaller [`modules`], or all of them when `WAVEOPT_SEEDS` asks for a long run.
+pub fn sample(folder: &str, quick: usize) -> Vec<(PathBuf, String)> {
+    let mut modules = modules(folder);
+    if std::env::var_os("WAVEOPT_SEEDS").is_none() {
+        modules.sort_by_key(|module| module.1.len());
+        // The very smallest tend to be empty of interest, so take every other one.
+        modules = modules.into_iter().skip(1).step_by(2).take(quick).collect();
+    }
+    modules
+}
+
 /// The text of a file.
 pub fn read(path: &Path) -> String {
     let bytes = std::fs::read(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));

@@ -1,9 +1,9 @@
 //! The code motion and clean-up passes keep what programs do.
 
-use waveopt_test::check::{Optimized, parse};
-use waveopt_test::{Config, Llvm, Syntax, batch, chunks, seeds};
+use waveopt_test::check::{self, Optimized, optimize, parse};
+use waveopt_test::{Config, Dxc, Llvm, Syntax, batch, chunks, corpus, seeds};
 
-const PASSES: [&str; 6] = ["early-cse", "licm", "gvn-hoist", "hlsl-hca", "instsimplify", "adce"];
+const PASSES: [&str; 7] = ["early-cse", "licm", "gvn-hoist", "hlsl-hca", "instsimplify", "adce", "constmerge"];
 
 #[test]
 fn each_pass_keeps_what_programs_print() {
@@ -20,4 +20,82 @@ fn each_pass_keeps_what_programs_print() {
         }
     }
     assert_eq!(busy, [true; PASSES.len()], "a pass found nothing to do");
+}
+
+/// Runs each pass on the module, and counts the runs that changed it and those that the interpreter could judge.
+fn judge_each_pass(name: &str, text: &str, passes: &[&str], tally: &mut [usize; 2]) {
+    let module = parse(text).unwrap_or_else(|error| panic!("{name}: {error}"));
+    for pass in passes {
+        let optimized = Optimized::new(module.clone(), pass).unwrap_or_else(|error| panic!("{name}: {error}"));
+        if !optimized.findings.statistics.is_empty() {
+            let is_same = optimized.same_behaviour().unwrap_or_else(|error| panic!("{name}, {pass}: {error}"));
+            *tally = [tally[0] + 1, tally[1] + usize::from(is_same)];
+        }
+    }
+}
+
+fn assert_mostly_judged([changed, judged]: [usize; 2], percent: usize) {
+    println!("{judged} of {changed} changed modules were judged the same");
+    assert!(100 * judged >= percent * changed, "only {judged} of {changed} changed modules could be judged");
+}
+
+#[test]
+fn each_pass_keeps_what_shaders_do() {
+    let mut tally = [0; 2];
+    for seed in seeds(8) {
+        judge_each_pass(&format!("seed {seed}"), &Config::mixed(Syntax::Dxil, seed).shader(seed), &PASSES, &mut tally);
+    }
+    assert!(tally[0] > 0);
+    assert_mostly_judged(tally, 80);
+}
+
+#[test]
+fn each_pass_keeps_what_the_shader_corpus_does() {
+    let mut tally = [0; 2];
+    for (path, text) in corpus::sample("corpus/shaders", 5) {
+        judge_each_pass(&path.display().to_string(), &text, &PASSES, &mut tally);
+    }
+    assert_mostly_judged(tally, 50);
+}
+
+#[test]
+fn inputs_of_dxcs_passes_stay_equivalent() {
+    let mut tally = [0; 2];
+    for pass in ["hlsl-hca", "dxil-gvn-hoist"] {
+        for (path, text) in corpus::sample(&format!("corpus/shaders/before/{pass}"), 4) {
+            judge_each_pass(&path.display().to_string(), &text, &[pass], &mut tally);
+        }
+    }
+    assert_mostly_judged(tally, 50);
+}
+
+#[test]
+fn tests_of_llvms_passes_stay_valid_and_equivalent() {
+    let (dxc, mut tally) = (Dxc::find(), [0; 2]);
+    for (path, text) in corpus::sample("corpus/dxc-tests/cleanup-passes", 30) {
+        judge_each_pass(&path.display().to_string(), &text, &PASSES, &mut tally);
+        for pass in PASSES.into_iter().chain([&*PASSES.join(",")]) {
+            let optimized = optimize(&text, pass).unwrap();
+            if let Some(dxc) = dxc.as_ref().filter(|_| !optimized.findings.statistics.is_empty()) {
+                dxc.verify(&optimized.text()).unwrap_or_else(|error| panic!("{}, {pass}: {error}", path.display()));
+            }
+        }
+    }
+    assert_mostly_judged(tally, 25);
+}
+
+#[test]
+fn current_llvm_stays_valid() {
+    let Some(llvm) = Llvm::find() else { return };
+    for (path, text) in corpus::sample("corpus/llvm", 2) {
+        for pass in PASSES.into_iter().chain([&*PASSES.join(",")]) {
+            let verdict = optimize(&text, pass).and_then(|optimized| llvm.verify(&optimized.text()));
+            verdict.unwrap_or_else(|error| panic!("{}, {pass}: {error}", path.display()));
+        }
+    }
+}
+
+#[test]
+fn shared_cases_hold() {
+    check::cases("hoist");
 }
