@@ -8,6 +8,7 @@ mod filecheck;
 mod generators;
 mod manager;
 mod model;
+mod pipelines;
 mod text;
 mod text_errors;
 mod verifier;
