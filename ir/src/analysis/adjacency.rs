@@ -7,11 +7,17 @@ pub struct Adjacency<T> {
     items: Vec<T>,
 }
 
+impl<T> Default for Adjacency<T> {
+    fn default() -> Self {
+        Self { starts: Vec::new(), items: Vec::new() }
+    }
+}
+
 impl<T: Copy> Adjacency<T> {
     /// Groups `pairs` by key with a counting sort. The iterator is walked twice.
     pub fn new(keys: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) -> Self {
         let Some((_, filler)) = pairs.clone().next() else {
-            return Self { starts: Vec::new(), items: Vec::new() };
+            return Self::default();
         };
         // Shifted by one place, so that filling a list leaves its cursor at the start of the next.
         let mut starts = vec![0u32; keys + 2];

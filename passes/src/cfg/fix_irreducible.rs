@@ -17,7 +17,7 @@ use waveopt_ir::analysis::{Adjacency, Analyses, Cfg, Loop, Loops};
 use waveopt_ir::{Block, Body, Editor, Op};
 
 use super::check_terminator;
-use super::reroute::{Carrier, Choice, Label, Origin, Plan, Rerouted, StepId, Test, distinct_successors};
+use super::reroute::{Carrier, Choice, Helper, Label, Origin, Plan, Rerouted, StepId, Test, distinct_successors};
 use crate::manager::{FunctionContext, Pass, PassError, PassInfo, PassResult};
 use crate::util::edges::remove_unreachable_blocks;
 
@@ -67,7 +67,8 @@ impl<'a> Planner<'a> {
     fn new(cycles: &'a Loops) -> Self {
         let mut plan = Plan::default();
         plan.flow = cycles.order().iter().map(|&block| plan.add(Origin::Original(block), None, &[])).collect();
-        let guard = |cycle| (!cycles.is_reducible(cycle)).then(|| plan.add(Origin::Helper("irr.guard"), None, &[]));
+        let guard =
+            |cycle| (!cycles.is_reducible(cycle)).then(|| plan.add(Origin::Helper(Helper::CycleGuard), None, &[]));
         let guards = cycles.iter().map(guard).collect();
         let (is_entry, outermost) = (vec![false; cycles.order().len()], vec![u32::MAX; cycles.len()]);
         Self { cycles, plan, guards, is_entry, entries: Vec::new(), outermost, before: Vec::new(), after: Vec::new() }
@@ -128,7 +129,7 @@ impl<'a> Planner<'a> {
                 // A block can note one destination. With more, each edge gets a block.
                 let mut chooser = at;
                 if guarded > 1 {
-                    chooser = self.plan.add(Origin::Helper("irr.edge"), None, &[toward]);
+                    chooser = self.plan.add(Origin::Helper(Helper::CycleEdge), None, &[toward]);
                     self.after.push((at as usize, chooser));
                     target = chooser;
                 }
@@ -164,16 +165,17 @@ impl<'a> Planner<'a> {
     fn add_tests(&mut self, cycle: Loop, guard: StepId, direct: &[Label], inner: &[Loop]) {
         let header = self.cycles.range(cycle).start;
         let mut tests = vec![guard];
-        tests.extend(inner.iter().skip(1).map(|_| self.plan.add(Origin::Helper("irr.guard"), None, &[])));
+        tests.extend(inner.iter().skip(1).map(|_| self.plan.add(Origin::Helper(Helper::CycleGuard), None, &[])));
         self.before.extend(tests.iter().map(|&test| (header, test)));
         let inner_guards: Vec<StepId> = inner.iter().filter_map(|cycle| self.guards[cycle.index()]).collect();
         let rest = |index: usize| tests.get(index + 1).or(inner_guards.get(index)).copied();
 
         self.plan[guard].targets = direct.iter().copied().chain(rest(0)).collect();
-        self.plan[guard].test = Some(Test::Equal(direct[..self.plan[guard].targets.len() - 1].into()));
+        let tested = &direct[..self.plan[guard].targets.len() - 1];
+        self.plan[guard].set_test(Test::Equal(tested.into()));
         for (index, &test) in tests.iter().enumerate().skip(1) {
             self.plan[test].targets = [inner_guards[index - 1]].into_iter().chain(rest(index)).collect();
-            self.plan[test].test = Some(Test::Below(self.cycles.range(inner[index - 1]).end as Label));
+            self.plan[test].set_test(Test::Below(self.cycles.range(inner[index - 1]).end as Label));
         }
     }
 }

@@ -6,7 +6,7 @@ use waveopt_ir::analysis::{Loop, Loops};
 
 use super::regions::{Edge, NodeId, NodeKind};
 use super::shape::{Placement, Route, Shape};
-use crate::cfg::reroute::{Choice, Origin, Plan, StepId, Test};
+use crate::cfg::reroute::{Choice, Helper, Origin, Plan, StepId, Test};
 
 /// The target of a jump that no lane takes.
 const NOWHERE: StepId = StepId::MAX;
@@ -50,9 +50,8 @@ pub fn lay_out(shape: &Shape<'_>, loops: &Loops) -> (Plan, Vec<LoopSteps>) {
     for node in &shape.regions.nodes {
         let origin = match node.kind {
             NodeKind::Block(block) => Origin::Original(block),
-            NodeKind::Loop(id) => Origin::HelperOf(loops.header(id), ".preheader"),
-            NodeKind::Dispatch if node.is_switch => Origin::Helper("dx.LoopExitHelperSwitch"),
-            NodeKind::Dispatch => Origin::Helper("dx.LoopExitHelperIf"),
+            NodeKind::Loop(id) => Origin::Preheader(loops.header(id)),
+            NodeKind::Dispatch => Origin::Helper(Helper::Dispatch),
         };
         plan.add(origin, None, &[]);
     }
@@ -75,25 +74,14 @@ pub fn lay_out(shape: &Shape<'_>, loops: &Loops) -> (Plan, Vec<LoopSteps>) {
 
 impl Scopes<'_> {
     fn helper(&mut self, kind: BranchKind, to: StepId) -> StepId {
-        let name = match kind {
-            BranchKind::IfEnd => "dx.EndIfScope",
-            BranchKind::SwitchEnd => "dx.EndSwitchScope",
-            BranchKind::SwitchBreak => "dx.SwitchBreak",
-            BranchKind::SwitchFallthrough => "dx.SwitchFallthrough",
-            BranchKind::LoopExit => "dx.LoopExit",
-            BranchKind::LoopBreak => "dx.LoopExitHelper",
-            BranchKind::LoopContinue => "dx.LoopContinue",
-            BranchKind::LoopBackEdge => "dx.LoopLatch",
-            _ => "dx.Guard",
-        };
-        self.plan.add(Origin::Helper(name), Some(kind), &[to])
+        self.plan.add(Origin::Helper(Helper::Scope), Some(kind), &[to])
     }
 
     /// A test that sends the lanes bound for `node` to `taken`.
     fn guard(&mut self, node: NodeId, taken: StepId, skipped: StepId) -> StepId {
         let guard = self.helper(BranchKind::IfBegin, taken);
         self.plan[guard].targets.push(skipped);
-        self.plan[guard].test = Some(Test::Equal(smallvec![self.shape.regions.node(node).label]));
+        self.plan[guard].set_test(Test::Equal(smallvec![self.shape.regions.node(node).label]));
         guard
     }
 
@@ -262,7 +250,7 @@ impl Scopes<'_> {
         if let (NodeKind::Dispatch, [tested @ .., _]) =
             (self.shape.regions.node(node).kind, self.shape.regions.edges(node))
         {
-            self.plan[node].test = Some(Test::Equal(tested.iter().map(|edge| edge.label).collect()));
+            self.plan[node].set_test(Test::Equal(tested.iter().map(|edge| edge.label).collect()));
         }
     }
 }

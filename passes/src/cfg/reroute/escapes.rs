@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use waveopt_ir::analysis::{Dominators, Loops};
 use waveopt_ir::{Block, Editor, Inst, Type, Use, Value, text};
 
+use super::Rerouted;
 use super::budget::{Budget, Cost};
-use super::sources_of;
 use crate::manager::{PassError, PassResult};
 use crate::util::slots::Slot;
 use crate::util::storable::for_far_uses;
@@ -19,7 +19,13 @@ pub struct LoopExits<'a> {
     pub exits: Vec<Option<Block>>,
 }
 
-pub fn mend(ed: &mut Editor<'_>, dominators: &Dominators, exits: &LoopExits<'_>, budget: &mut Budget) -> PassResult {
+pub fn mend(
+    ed: &mut Editor<'_>,
+    graph: &Rerouted<'_>,
+    dominators: &Dominators,
+    exits: &LoopExits<'_>,
+    budget: &mut Budget,
+) -> PassResult {
     let blocks = exits.loops.order().iter().rev().filter(|&&block| exits.loops.innermost(block).is_some());
     let insts: Vec<Inst> = blocks.flat_map(|&block| ed.insts_reversed(block)).collect();
     let is_broken = |body: &_, inst, used| !dominators.reaches(body, inst, used);
@@ -30,8 +36,8 @@ pub fn mend(ed: &mut Editor<'_>, dominators: &Dominators, exits: &LoopExits<'_>,
                 "cannot nest a loop with several exit targets, because a token made in it is used after it: {token}"
             )));
         }
-        match joins_needed(ed, dominators, exits, inst, uses, budget) {
-            Some(joins) => carry(ed, dominators, inst, uses, &joins),
+        match joins_needed(ed, graph, dominators, exits, inst, uses, budget) {
+            Some(joins) => carry(ed, graph, dominators, inst, uses, &joins),
             None => Slot::for_value(ed, ed.position_at_top(ed.entry()), inst).hold_value(ed, inst, uses),
         }
         Ok(())
@@ -41,6 +47,7 @@ pub fn mend(ed: &mut Editor<'_>, dominators: &Dominators, exits: &LoopExits<'_>,
 /// The exit blocks that need a phi for `inst`, innermost first, if the budget allows them.
 fn joins_needed(
     ed: &Editor<'_>,
+    graph: &Rerouted<'_>,
     dominators: &Dominators,
     LoopExits { loops, exits }: &LoopExits<'_>,
     inst: Inst,
@@ -53,13 +60,7 @@ fn joins_needed(
         cost.steps += 1;
         if let Some(exit) = exits[id.index()].filter(|&exit| !dominators.dominates(holder, exit)) {
             cost.phis += 1;
-            cost.steps += unreached.len();
-            for _ in ed.predecessors(exit) {
-                cost.steps += 1;
-                if !budget.allows(uses.len(), cost) {
-                    break;
-                }
-            }
+            cost.steps += unreached.len() + graph.sources(exit).len();
             holder = exit;
             joins.push(exit);
             unreached.retain(|&block| !dominators.dominates(exit, block));
@@ -76,12 +77,19 @@ fn joins_needed(
     None
 }
 
-fn carry(ed: &mut Editor<'_>, dominators: &Dominators, inst: Inst, uses: &[Use], joins: &[Block]) {
+fn carry(
+    ed: &mut Editor<'_>,
+    graph: &Rerouted<'_>,
+    dominators: &Dominators,
+    inst: Inst,
+    uses: &[Use],
+    joins: &[Block],
+) {
     let (ty, mut uses, mut holder) = (ed.ty(inst), uses.to_vec(), inst);
     let undef = Value::from(ed.cx.const_undef(ty));
     for &exit in joins {
         let value_from = |from| if dominators.dominates(ed.block_of(holder), from) { holder.into() } else { undef };
-        let incoming: Vec<_> = sources_of(ed, exit).into_iter().map(|from| (value_from(from), from)).collect();
+        let incoming: Vec<_> = graph.sources(exit).iter().map(|&from| (value_from(from), from)).collect();
         holder = ed.at(ed.position_at_top(exit)).phi(ty, &incoming);
         if !ed.name(inst).is_empty() {
             ed.name_after(holder, inst, ".lcssa");

@@ -10,11 +10,11 @@ mod plan;
 mod selectors;
 
 pub use escapes::LoopExits;
-pub use plan::{Choice, Label, Origin, Plan, StepId, Test, distinct_successors};
+pub use plan::{Choice, Helper, Label, Origin, Plan, StepId, Test, distinct_successors};
 
 use rustc_hash::FxHashMap;
-use waveopt_ir::analysis::Analyses;
 use waveopt_ir::analysis::nest::BranchKind;
+use waveopt_ir::analysis::{Adjacency, Analyses};
 use waveopt_ir::{Attachments, Block, Body, Editor, Inst, InstData, Op, Value};
 
 use crate::manager::PassResult;
@@ -41,23 +41,29 @@ pub struct Rerouted<'a> {
     plan: &'a Plan,
     /// The block of each step in use.
     blocks: Vec<Block>,
+    /// The source of each edge into each block. Only phis need them.
+    sources: Adjacency<Block>,
     carrier: Carrier,
 }
 
 impl<'a> Rerouted<'a> {
     /// Rewrites the edges. Every block that the plan changes must end in a branch or a switch.
     pub fn new(ed: &mut Editor<'_>, plan: &'a Plan, carrier: Carrier) -> Self {
-        let this = Self { plan, blocks: place_blocks(ed, plan), carrier };
-        let mut selectors = Selectors::new(&this);
-        selectors.write_choices(ed);
+        let mut this = Self { plan, blocks: place_blocks(ed, plan), sources: Adjacency::default(), carrier };
+        let mut selectors = Selectors::new(plan);
+        selectors.write_choices(ed, &this);
+        let mut edges = Vec::with_capacity(if carrier == Carrier::Phis { 2 * plan.layout.len() } else { 0 });
         let mut annotations = [None; BranchKind::ALL.len() + 1];
         for &id in &plan.layout {
             let (step, block) = (&plan[id], this.block(id));
-            let terminator = match (&step.test, step.origin) {
-                (Some(test), _) => selectors.write_branch(ed, id, test),
+            let terminator = match (step.test.as_deref(), step.origin) {
+                (Some(test), _) => selectors.write_branch(ed, &this, id, test),
                 (None, Origin::Original(_)) => this.redirect(ed, block, &step.targets),
                 (None, _) => ed.at_end(block).br(this.block(step.targets[0])),
             };
+            if carrier == Carrier::Phis {
+                edges.extend(ed.successors(block).map(|target| (target, block)));
+            }
             let node = || step.kind.map(|kind| kind.node(ed.cx));
             let annotate = |old| ed.cx.with_attachment(old, BranchKind::ATTACHMENT, node());
             let attachments = match (ed.inst(terminator).attachments, step.kind) {
@@ -69,12 +75,17 @@ impl<'a> Rerouted<'a> {
             };
             ed.set_attachments(terminator, attachments);
         }
-        selectors.write_tests(ed);
+        this.sources = Adjacency::new(ed.block_capacity(), edges.iter().map(|&(to, from)| (to.index(), from)));
+        selectors.write_tests(ed, &this);
         this
     }
 
     pub fn block(&self, step: StepId) -> Block {
         self.blocks[step as usize]
+    }
+
+    fn sources(&self, block: Block) -> &[Block] {
+        self.sources.of(block.index())
     }
 
     /// Restores SSA form. `exits` is needed if a loop's exit targets were put behind one block.
@@ -86,7 +97,7 @@ impl<'a> Rerouted<'a> {
     ) -> PassResult {
         let mut budget = Budget::new(ed, self.carrier);
         if let Some(exits) = exits {
-            escapes::mend(ed, &analyses.dominators(ed), &exits, &mut budget)?;
+            escapes::mend(ed, self, &analyses.dominators(ed), &exits, &mut budget)?;
         }
         if self.carrier == Carrier::Phis {
             phis::mend(ed, analyses, self, &mut budget);
@@ -142,20 +153,13 @@ fn place_blocks(ed: &mut Editor<'_>, plan: &Plan) -> Vec<Block> {
                 ed.move_block(block, next);
                 block
             }
-            Origin::Helper(name) => ed.insert_block(next, name),
-            Origin::HelperOf(base, suffix) => {
+            Origin::Helper(helper) => ed.insert_block(next, helper.name(plan[id].kind)),
+            Origin::Preheader(header) => {
                 let block = ed.insert_block(next, "");
-                ed.name_after(block, base, suffix);
+                ed.name_after(block, header, ".preheader");
                 block
             }
         };
     }
     blocks
-}
-
-/// The source of each edge into `block`, oldest edge first.
-fn sources_of(body: &Body, block: Block) -> smallvec::SmallVec<[Block; 4]> {
-    let mut sources: smallvec::SmallVec<[Block; 4]> = body.predecessors(block).collect();
-    sources.reverse();
-    sources
 }

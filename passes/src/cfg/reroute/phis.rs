@@ -10,7 +10,7 @@ use waveopt_ir::analysis::Analyses;
 use waveopt_ir::{Block, Editor, HandleMap, Inst, InstData, Position, Value};
 
 use super::budget::{Budget, Cost};
-use super::{Origin, Rerouted, sources_of};
+use super::{Origin, Rerouted};
 use crate::util::slots::Slot;
 
 #[derive(Clone, Copy, Default)]
@@ -52,10 +52,11 @@ pub fn mend(ed: &mut Editor<'_>, analyses: &mut Analyses, graph: &Rerouted<'_>, 
         let phis: SmallVec<[Inst; 8]> = ed.phis(block).collect();
         let Some(&first) = phis.first() else { continue };
         let edges = ed.incoming(first).len();
-        if ed.predecessors(block).count() == edges && !ed.predecessors(block).any(|from| paths.places[from].is_helper) {
+        if graph.sources(block).len() == edges && !graph.sources(block).iter().any(|&from| paths.places[from].is_helper)
+        {
             continue;
         }
-        let is_traced = paths.trace(ed, block, first, budget);
+        let is_traced = paths.trace(ed, graph, block, first, budget);
         let most = Cost { steps: paths.inputs.len(), phis: paths.joins.len().saturating_sub(1) };
         let mut after_phis = ed.position_after_phis(block);
         for phi in phis.into_iter().rev() {
@@ -72,7 +73,7 @@ pub fn mend(ed: &mut Editor<'_>, analyses: &mut Analyses, graph: &Rerouted<'_>, 
 
 impl Paths {
     /// Finds the joins between the old predecessors of `block` and it. Gives up if that takes too long.
-    fn trace(&mut self, ed: &Editor<'_>, block: Block, phi: Inst, budget: &mut Budget) -> bool {
+    fn trace(&mut self, ed: &Editor<'_>, graph: &Rerouted<'_>, block: Block, phi: Inst, budget: &mut Budget) -> bool {
         let (edges, mut earliest) = (ed.incoming(phi).len(), u32::MAX);
         for (_, from) in ed.incoming(phi) {
             let place = &mut self.places[from];
@@ -84,7 +85,7 @@ impl Paths {
         let (mut cost, mut next) = (Cost::default(), 0);
         while let Some(&helper) = self.helpers.get(next) {
             next += 1;
-            for from in ed.predecessors(helper) {
+            for &from in graph.sources(helper) {
                 cost.steps += 1;
                 if !budget.allows(edges, cost) {
                     budget.spend(edges, cost);
@@ -106,7 +107,7 @@ impl Paths {
             let start = self.inputs.len();
             let source_of =
                 |from: Block| self.places[from].source.filter(|_| self.places[from].traced_for == Some(block));
-            self.inputs.extend(sources_of(ed, helper).into_iter().map(|from| (from, source_of(from))));
+            self.inputs.extend(graph.sources(helper).iter().map(|&from| (from, source_of(from))));
             let mut source = self.inputs[start].1;
             if helper == block || self.inputs[start..].iter().any(|input| input.1 != source) {
                 self.joins.push(Join { block: helper, inputs: start..self.inputs.len() });

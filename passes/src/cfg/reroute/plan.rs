@@ -29,15 +29,47 @@ pub struct Step {
     /// For an original block, one for each of its [`distinct_successors`], or a single one to replace them all.
     pub targets: SmallVec<[StepId; 2]>,
     /// How a helper with several targets picks one.
-    pub test: Option<Test>,
+    pub test: Option<Box<Test>>,
 }
 
 #[derive(Clone, Copy)]
 pub enum Origin {
     Original(Block),
-    Helper(&'static str),
-    /// A helper named after a block, with a suffix.
-    HelperOf(Block, &'static str),
+    Helper(Helper),
+    /// The helper before the loop with this header.
+    Preheader(Block),
+}
+
+#[derive(Clone, Copy)]
+pub enum Helper {
+    /// The jump, the end or the guard that its kind says.
+    Scope,
+    /// A test of where the lanes that left a loop are bound.
+    Dispatch,
+    CycleGuard,
+    CycleEdge,
+}
+
+impl Helper {
+    /// The names of those that DXC also makes are DXC's.
+    pub fn name(self, kind: Option<BranchKind>) -> &'static str {
+        use BranchKind::*;
+        match (self, kind) {
+            (Self::CycleGuard, _) => "irr.guard",
+            (Self::CycleEdge, _) => "irr.edge",
+            (Self::Dispatch, Some(SwitchBegin | SwitchNoEnd)) => "dx.LoopExitHelperSwitch",
+            (Self::Dispatch, _) => "dx.LoopExitHelperIf",
+            (Self::Scope, Some(IfEnd)) => "dx.EndIfScope",
+            (Self::Scope, Some(SwitchEnd)) => "dx.EndSwitchScope",
+            (Self::Scope, Some(SwitchBreak)) => "dx.SwitchBreak",
+            (Self::Scope, Some(SwitchFallthrough)) => "dx.SwitchFallthrough",
+            (Self::Scope, Some(LoopExit)) => "dx.LoopExit",
+            (Self::Scope, Some(LoopBreak)) => "dx.LoopExitHelper",
+            (Self::Scope, Some(LoopContinue)) => "dx.LoopContinue",
+            (Self::Scope, Some(LoopBackEdge)) => "dx.LoopLatch",
+            (Self::Scope, _) => "dx.Guard",
+        }
+    }
 }
 
 pub enum Test {
@@ -79,6 +111,10 @@ impl std::ops::IndexMut<StepId> for Plan {
 }
 
 impl Step {
+    pub fn set_test(&mut self, test: Test) {
+        self.test = Some(Box::new(test));
+    }
+
     pub fn is_helper(&self) -> bool {
         !matches!(self.origin, Origin::Original(_))
     }

@@ -8,17 +8,16 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use waveopt_ir::{BinaryOp, Block, Context, Editor, HandleMap, Inst, IntPredicate, Type, Value};
 
-use super::{Carrier, Label, Rerouted, StepId, Test, sources_of};
+use super::{Carrier, Label, Plan, Rerouted, StepId, Test};
 use crate::util::slots::Slot;
 
-pub struct Selectors<'a> {
-    graph: &'a Rerouted<'a>,
+pub struct Selectors {
     /// For each helper that a note must reach or cross, its numbering. Empty if nothing is tested.
     class_of: Vec<Option<u32>>,
     classes: FxHashMap<u32, Numbering>,
-    /// The note at the end of each block that has one, while phis carry them.
+    /// The note at the end of each block that has it as a value.
     notes: HandleMap<Block, Option<Value>>,
-    /// Otherwise one slot for each type serves all, since a lane has one destination at a time.
+    /// Without phis, one slot for each type serves all, since a lane has one destination at a time.
     slots: [Option<Slot>; 2],
 }
 
@@ -51,10 +50,10 @@ impl Numbering {
     }
 }
 
-impl<'a> Selectors<'a> {
-    pub fn new(graph: &'a Rerouted<'a>) -> Self {
-        let (plan, classes, notes) = (graph.plan, FxHashMap::default(), HandleMap::default());
-        let mut this = Self { graph, class_of: Vec::new(), classes, notes, slots: [None; 2] };
+impl Selectors {
+    pub fn new(plan: &Plan) -> Self {
+        let (classes, notes) = (FxHashMap::default(), HandleMap::default());
+        let mut this = Self { class_of: Vec::new(), classes, notes, slots: [None; 2] };
         if plan.steps.iter().all(|step| step.test.is_none()) {
             return this;
         }
@@ -82,7 +81,7 @@ impl<'a> Selectors<'a> {
             }
         }
         for &id in &plan.flow {
-            if let (Some(Test::Equal(labels)), Some(class)) = (&plan[id].test, this.class_of[id as usize]) {
+            if let (Some(Test::Equal(labels)), Some(class)) = (plan[id].test.as_deref(), this.class_of[id as usize]) {
                 this.classes.entry(class).or_default().first_tested.get_or_insert(labels[0]);
             }
         }
@@ -98,10 +97,10 @@ impl<'a> Selectors<'a> {
     }
 
     /// Notes the destinations. The original terminators must still be in place.
-    pub fn write_choices(&mut self, ed: &mut Editor<'_>) {
-        for choice in &self.graph.plan.choices {
+    pub fn write_choices(&mut self, ed: &mut Editor<'_>, graph: &Rerouted<'_>) {
+        for choice in &graph.plan.choices {
             let Some(numbering) = self.numbering(choice.toward) else { continue };
-            let (block, ty, name) = (self.graph.block(choice.at), numbering.ty(), numbering.name());
+            let (block, ty, name) = (graph.block(choice.at), numbering.ty(), numbering.name());
             let mut note = numbering.value(ed.cx, choice.label);
             if let (Some(otherwise), Some(branch)) = (choice.otherwise, ed.terminator(block)) {
                 let (condition, otherwise) = (ed.operand(branch, 0), numbering.value(ed.cx, otherwise));
@@ -114,7 +113,7 @@ impl<'a> Selectors<'a> {
                     ed.set_name(note, name);
                 }
             }
-            if self.graph.carrier == Carrier::Phis {
+            if graph.carrier == Carrier::Phis {
                 self.notes[block] = Some(note);
                 continue;
             }
@@ -128,11 +127,10 @@ impl<'a> Selectors<'a> {
     }
 
     /// Ends a helper with its branch, whose condition [`Selectors::write_tests`] supplies.
-    pub fn write_branch(&self, ed: &mut Editor<'_>, step: StepId, test: &Test) -> Inst {
+    pub fn write_branch(&self, ed: &mut Editor<'_>, graph: &Rerouted<'_>, step: StepId, test: &Test) -> Inst {
         let numbering = self.numbering(step).expect("a test has a numbering");
-        let targets: SmallVec<[Block; 2]> =
-            self.graph.plan[step].targets.iter().map(|&to| self.graph.block(to)).collect();
-        let (cx, mut builder) = (ed.cx, ed.at_end(self.graph.block(step)));
+        let targets: SmallVec<[Block; 2]> = graph.plan[step].targets.iter().map(|&to| graph.block(to)).collect();
+        let (cx, mut builder) = (ed.cx, ed.at_end(graph.block(step)));
         match test {
             Test::Equal(labels) if labels.len() > 1 => {
                 let keys = labels.iter().map(|&label| numbering.value(cx, label));
@@ -144,14 +142,18 @@ impl<'a> Selectors<'a> {
     }
 
     /// Brings the notes to the tests, once all edges are in place.
-    pub fn write_tests(&mut self, ed: &mut Editor<'_>) {
-        for &step in &self.graph.plan.flow {
+    pub fn write_tests(&mut self, ed: &mut Editor<'_>, graph: &Rerouted<'_>) {
+        for &step in &graph.plan.flow {
             let Some(numbering) = self.numbering(step) else { continue };
-            let (block, test) = (self.graph.block(step), &self.graph.plan[step].test);
+            let (block, test) = (graph.block(step), graph.plan[step].test.as_deref());
             let note = match self.slots[usize::from(numbering.is_flag())] {
                 Some(_) if test.is_none() => continue,
-                Some(slot) => slot.load(ed, ed.position_at_top(block)).into(),
-                None => self.join(ed, block, numbering),
+                Some(slot) => {
+                    // In a chain of tests, the first load serves all.
+                    let earlier = ed.only_use(block).and_then(|edge| self.notes[ed.block_of(edge.user)]);
+                    earlier.unwrap_or_else(|| slot.load(ed, ed.position_at_top(block)).into())
+                }
+                None => self.join(ed, block, graph.sources(block), numbering),
             };
             if let (Some(test), Some(branch)) = (test, ed.terminator(block)) {
                 let comparison = match test {
@@ -168,9 +170,9 @@ impl<'a> Selectors<'a> {
     }
 
     /// The note at the start of `block`.
-    fn join(&self, ed: &mut Editor<'_>, block: Block, numbering: &Numbering) -> Value {
+    fn join(&self, ed: &mut Editor<'_>, block: Block, sources: &[Block], numbering: &Numbering) -> Value {
         let note_of = |from: Block| (self.notes[from].expect("a note is made or passed on toward each test"), from);
-        let incoming: SmallVec<[(Value, Block); 4]> = sources_of(ed, block).into_iter().map(note_of).collect();
+        let incoming: SmallVec<[(Value, Block); 4]> = sources.iter().copied().map(note_of).collect();
         if incoming.iter().all(|pair| pair.0 == incoming[0].0) {
             return incoming[0].0;
         }
