@@ -112,6 +112,15 @@ impl ShaderFlags {
     /// The flags of each defined function, as a library's `RDAT` part lists them.
     /// From validator 1.8 they include those of the functions that it calls.
     pub fn of_functions(module: &Module, metadata: &Metadata) -> HandleMap<Global, ShaderFlags> {
+        let mut flags = Self::possible(module, metadata);
+        if !Self::declared(&module.cx, metadata).contains(Self::UAVS_DO_NOT_ALIAS) {
+            flags.values_mut().for_each(|flags| *flags -= Self::UAVS_DO_NOT_ALIAS);
+        }
+        flags
+    }
+
+    /// The same, with the promise that UAVs do not alias wherever it could be made.
+    fn possible(module: &Module, metadata: &Metadata) -> HandleMap<Global, ShaderFlags> {
         let rules = Rules::new(&module.cx, metadata);
         let mut flags = HandleMap::<Global, ShaderFlags>::default();
         module.bodies().for_each(|body| flags[body.function()] = rules.of_function(body));
@@ -135,11 +144,20 @@ impl ShaderFlags {
     /// The flags that a module must declare: what its code and resources need, and the options that it declares now.
     pub fn of_module(module: &Module, metadata: &Metadata) -> Self {
         let rules = Rules::new(&module.cx, metadata);
-        let functions = Self::of_functions(module, metadata);
+        let functions = Self::possible(module, metadata);
         let code: Self = module.bodies().map(|body| functions[body.function()]).collect();
         // Validators 1.5 to 1.7 take this one on trust, since it may come from subobjects that are gone.
         let trusted = if rules.since(5) && !rules.since(8) { Self::RAY_TRACING_1_1 } else { Self::empty() };
-        (code - Self::LOCAL) | rules.of_resources() | rules.declared & (Self::OPTIONS | trusted)
+        let flags = (code - Self::LOCAL) | rules.of_resources() | rules.declared & (Self::OPTIONS | trusted);
+        // Only the compiler that knew the source can promise that UAVs do not alias. But the validator reads no flags
+        // at all as that promise, so unless one UAV makes it true, a flag that promises nothing takes its place.
+        let is_alone = metadata.resources.of_class(ResourceClass::Uav).map(|uav| uav.range_size).eq([1]);
+        match flags {
+            _ if rules.declared.contains(Self::UAVS_DO_NOT_ALIAS) => flags,
+            Self::UAVS_DO_NOT_ALIAS if is_alone => flags,
+            Self::UAVS_DO_NOT_ALIAS => Self::DISABLE_MATH_REFACTORING,
+            _ => flags - Self::UAVS_DO_NOT_ALIAS,
+        }
     }
 
     fn when(self, condition: bool) -> Self {
@@ -220,10 +238,8 @@ impl<'a> Rules<'a> {
             flags.set(ShaderFlags::UAVS_DO_NOT_ALIAS, self.uavs().next().is_some());
             flags -= ShaderFlags::LOCAL;
         }
-        // This flag is a promise, which only the compiler that knew the source can make.
-        let promised = self.declared.contains(ShaderFlags::UAVS_DO_NOT_ALIAS) && self.target.model.minor >= 7;
         flags
-            - ShaderFlags::UAVS_DO_NOT_ALIAS.when(!promised)
+            - ShaderFlags::UAVS_DO_NOT_ALIAS.when(self.target.model.minor < 7)
             - ShaderFlags::BARYCENTRICS.when(!self.since(6))
             - ShaderFlags::SAMPLER_FEEDBACK.when(!self.since(9))
     }

@@ -6,6 +6,7 @@ use bitflags::bitflags;
 
 use super::table::DxOp;
 use super::target::{Stages, Version};
+use crate::Type;
 
 /// One row of the operation table.
 #[derive(Debug)]
@@ -143,6 +144,18 @@ impl DxOp {
     /// Whether the set of lanes that run the operation together matters.
     pub const fn is_convergent(self) -> bool {
         self.has(Traits::WAVE.union(Traits::GRADIENT).union(Traits::BARRIER).union(Traits::COLLECTIVE))
+    }
+
+    /// The first shader model that has the operation on this scalar type.
+    pub fn min_model_on(self, overload: Type) -> Version {
+        use DxOp::*;
+        match (self, overload) {
+            (RawBufferLoad | RawBufferStore, Type::I64 | Type::DOUBLE) => Version::new(6, 3),
+            (AtomicBinOp | AtomicCompareExchange, Type::I64) => Version::new(6, 6),
+            (Sample | SampleBias | SampleLevel | SampleGrad, Type::I16 | Type::I32) => Version::new(6, 7),
+            (IsNaN | IsInf | IsFinite | IsNormal, Type::HALF) => Version::new(6, 9),
+            _ => self.info().min_model,
+        }
     }
 
     /// How many types the operation is overloaded on.

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use bitflags::bitflags;
 
 use super::table::DxOp;
+use crate::Type;
 
 /// A `major.minor` version of the shader model, of DXIL or of the validator.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -197,6 +198,11 @@ impl Target {
         self.model >= op.info().min_model
     }
 
+    /// Whether the shader model has this operation on this scalar type.
+    pub fn has_overload(self, op: DxOp, overload: Type) -> bool {
+        self.model >= op.min_model_on(overload)
+    }
+
     /// Whether handles are made from bindings and annotated, instead of made by `CreateHandle`.
     pub fn annotates_handles(self) -> bool {
         self.since(6)
@@ -205,16 +211,6 @@ impl Target {
     /// Whether `llvm.lifetime.start` and `llvm.lifetime.end` are legal.
     pub fn has_lifetime_markers(self) -> bool {
         self.since(6)
-    }
-
-    /// Whether `IsNaN`, `IsInf`, `IsFinite` and `IsNormal` take `half`.
-    pub fn classifies_halves(self) -> bool {
-        self.since(9)
-    }
-
-    /// Whether raw buffer accesses take 64-bit elements.
-    pub fn has_wide_raw_buffers(self) -> bool {
-        self.since(3)
     }
 }
 

@@ -168,7 +168,7 @@ impl<L: Leaves> Walker<'_, L> {
             if operands_done {
                 let schema = old.schema.map(|schema| self.walk.leaves.schema(self.source, self.to, schema));
                 let operands = old.operands.iter().map(|&operand| self.md(operand)).collect();
-                let data = NodeData { distinct: old.distinct, schema, operands };
+                let data = without_lost_fields(self.to, old, NodeData { distinct: old.distinct, schema, operands });
                 match self.walk.nodes[node] {
                     Some(reserved) => self.to.define_node(reserved, data),
                     None => self.walk.nodes[node] = Some(self.to.intern_node(data)),
@@ -228,4 +228,17 @@ impl<L: Leaves> Walker<'_, L> {
             }
         }
     }
+}
+
+/// Leaves out each field of a specialised node that named a global which is gone: DXC cannot read `variable: null`.
+fn without_lost_fields(cx: &Context, old: &NodeData, new: NodeData) -> NodeData {
+    let is_kept = |&field: &usize| new.operands[field] != Md::Null || old.operands[field] == Md::Null;
+    let kept = (0..new.operands.len()).filter(is_kept);
+    let Some(schema) = new.schema.map(|schema| cx.schema(schema)) else { return new };
+    if schema.keys.len() != new.operands.len() || kept.clone().count() == new.operands.len() {
+        return new;
+    }
+    let schema = crate::SchemaData { kind: schema.kind, keys: kept.clone().map(|field| schema.keys[field]).collect() };
+    let operands = kept.map(|field| new.operands[field]).collect();
+    NodeData { distinct: new.distinct, schema: Some(cx.intern_schema(schema)), operands }
 }

@@ -4,7 +4,10 @@
 //! gives a newly linked shader the tables that describe how it uses its signatures. A feature that the target lacks is
 //! an error.
 
-use waveopt_ir::dxil::{EntryPoint, Metadata, ShaderFlags, Stage, Target, Version, entry_tag, is_high_level};
+use waveopt_ir::dxil::{
+    ComponentType, EntryPoint, Metadata, SemanticKind, ShaderFlags, Stage, Target, Version, entry_tag, is_high_level,
+    validator_version,
+};
 use waveopt_ir::{Attachments, Context, Md, Module};
 
 use super::instructions::allows_attachment;
@@ -90,8 +93,14 @@ pub(super) fn missing_features(module: &Module, metadata: &Metadata, target: Tar
     of_module.into_iter().chain(needs.into_iter().filter(|need| need.2 > target.model).map(sentence)).collect()
 }
 
-/// From 6.8 a wave size is written as a range.
+/// From 6.8 a wave size is written as a range. And only a `lib_6_x` keeps `SV_IsFrontFace` a bool.
 fn restate_properties(cx: &Context, entry: &mut EntryPoint, target: Target) {
+    let is_strict = validator_version(cx) >= Version::new(1, 2);
+    for element in entry.signatures.inputs.iter_mut().chain(&mut entry.signatures.outputs) {
+        if is_strict && (element.kind, element.component_type) == (SemanticKind::IsFrontFace, ComponentType::I1) {
+            element.component_type = ComponentType::U32;
+        }
+    }
     let Some(sizes) = entry.wave_size(cx) else { return };
     let (tag, old, fields) = match target.model >= Version::new(6, 8) {
         true => (entry_tag::WAVE_SIZE_RANGE, entry_tag::WAVE_SIZE, 3),

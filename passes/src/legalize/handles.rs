@@ -15,13 +15,14 @@ use waveopt_ir::dxil::{
     DxOp, Metadata, Origin, Properties, Resource, ResourceClass, Slot, Target, entry_tag, is_high_level, op_args,
     op_of, resource_tag, trace_handle,
 };
-use waveopt_ir::{BinaryOp, Builder, Context, Editor, Flags, Global, GlobalData, Inst, Module, Op, Type, Value};
+use waveopt_ir::remap::replace_globals;
+use waveopt_ir::{BinaryOp, Builder, Const, Context, Editor, Flags, Global, GlobalData, Inst, Module, Op, Type, Value};
 
 use super::locate::{Located, Locator, Range, array_dimensions};
 use super::operations::{is_well_typed, no_older_form};
 use super::{refusal, registers};
 use crate::manager::{ModuleContext, Pass, PassError, PassInfo, PassResult};
-use crate::util::globals::Reached;
+use crate::util::globals::{Reached, cast_address};
 
 /// The pass.
 pub const PASS: PassInfo =
@@ -48,10 +49,10 @@ fn run(module: &mut Module, pass: &mut ModuleContext<'_>) -> PassResult {
         });
         registers::allocate(cx, &mut lowering.resources, space.unwrap_or(0)).map_err(PassError::new)?;
     }
-    lowering
-        .resources
-        .iter_mut()
-        .for_each(|resource| resource.symbol = Some(symbol_for(&mut module.cx, resource, target)));
+    let mut retyped = Vec::new();
+    for resource in &mut lowering.resources {
+        resource.symbol = symbol_for(&mut module.cx, resource, target, &mut retyped);
+    }
     for mut ed in module.editors() {
         pass.report.count("handles rewritten", lowering.lower(&mut ed)?);
     }
@@ -59,23 +60,33 @@ fn run(module: &mut Module, pass: &mut ModuleContext<'_>) -> PassResult {
     if metadata.resources != before {
         metadata.write(&mut module.cx);
     }
+    if !retyped.is_empty() {
+        replace_globals(module, &retyped);
+    }
     Ok(())
 }
 
 /// A shader's resource has no global. Before 6.6 a library's has its HLSL type, where later ones hold a handle.
-fn symbol_for(cx: &mut Context, resource: &Resource, target: Target) -> waveopt_ir::Const {
-    let symbol = resource.symbol.unwrap_or_else(|| cx.const_undef(cx.pointer_type(Type::I32, 0)));
-    let (Some(old), pointer) = (resource.global(cx), cx.const_type(symbol)) else { return symbol };
-    match cx.pointee(pointer) {
+/// `retyped` gets each old global with what debug information should name instead.
+fn symbol_for(
+    cx: &mut Context,
+    resource: &Resource,
+    target: Target,
+    retyped: &mut Vec<(Global, Const)>,
+) -> Option<Const> {
+    let symbol = resource.symbol?;
+    let (Some(old), pointer) = (resource.global(cx), cx.const_type(symbol)) else { return Some(symbol) };
+    Some(match cx.pointee(pointer) {
         _ if !target.is_library() => cx.const_undef(pointer),
         Some(declared) if !target.annotates_handles() && declared != cx.global(old).value_type => {
             let data = GlobalData { value_type: declared, ..cx.global(old).clone() };
             cx.rename(old, None);
             let new = cx.add_global(data);
+            retyped.push((old, cast_address(cx, cx.address_of(new), cx.global(old).value_type)));
             cx.address_of(new)
         }
         _ => symbol,
-    }
+    })
 }
 
 impl Lowering {
@@ -119,7 +130,7 @@ impl Lowering {
                     return Err(refusal(cx, ed, call, format_args!("this is not the signature of {op}")));
                 }
                 if op == DxOp::CreateHandleFromHeap && !self.target.has_op(op) {
-                    return Err(refusal(cx, ed, call, no_older_form(op, self.target)));
+                    return Err(refusal(cx, ed, call, no_older_form(cx, op, Type::VOID, self.target)));
                 }
             }
             if op == DxOp::AnnotateHandle
@@ -171,7 +182,10 @@ impl Lowering {
     /// Whether a call makes its handle in the target's way already.
     fn is_final(&self, ed: &Editor<'_>, call: Inst, op: DxOp) -> bool {
         let source = trace_handle(ed.cx, ed, call.into()).filter(|source| source.creation == call);
-        let Some(origin) = source.map(|source| source.origin) else { return op != DxOp::CreateHandleForLib };
+        let Some(origin) = source.map(|source| source.origin) else {
+            // A library may hold a null resource, which only a shader that uses it has to refuse.
+            return op != DxOp::CreateHandleForLib || self.target.is_library() && op_args(ed, call)[0].is_const();
+        };
         let resource = self.positions.get(&origin).map(|&position| &self.resources[position]);
         match origin {
             Origin::Heap { .. } => true,

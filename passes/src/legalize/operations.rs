@@ -13,6 +13,7 @@
 use waveopt_ir::dxil::{
     DxOp, Metadata, Stage, Target, Traits, Version, barrier_needs_group, op_args, op_of, overload_of,
 };
+use waveopt_ir::text::type_text;
 use waveopt_ir::{
     BinaryOp, Builder, CastOp, Context, Editor, FloatPredicate, Global, GlobalData, GlobalKind, Inst, IntPredicate,
     Linkage, Module, Op, Type, Value, Variable,
@@ -26,18 +27,6 @@ pub const PASS: PassInfo =
     PassInfo::new("dxil-lower-ops", "Rewrites instructions and operations that the target lacks", |_| {
         Pass::module(run)
     });
-
-/// Whether the target lacks an operation at this overload. Vector overloads are the scalarizing passes' to remove.
-pub(super) fn is_too_new(target: Target, op: DxOp, overload: Type) -> bool {
-    use DxOp::*;
-    match op {
-        IsNaN | IsInf | IsFinite | IsNormal if overload == Type::HALF => !target.classifies_halves(),
-        RawBufferLoad | RawBufferStore if matches!(overload, Type::I64 | Type::DOUBLE) => {
-            !target.has_wide_raw_buffers()
-        }
-        _ => !target.has_op(op),
-    }
-}
 
 /// Whether this pass or `dxil-lower-handles` knows an older form of an operation, for some arguments at least.
 pub(super) fn has_older_form(op: DxOp) -> bool {
@@ -75,11 +64,12 @@ fn run(module: &mut Module, pass: &mut ModuleContext<'_>) -> PassResult {
             };
             instructions::define_stored_lanes(&mut ed, inst, op);
             let is_handle_op = op.creates_handle() || op == DxOp::AnnotateHandle;
-            if !knows_model || is_handle_op || !is_too_new(target, op, overload_of(cx, &ed, inst, op)) {
+            let overload = overload_of(cx, &ed, inst, op);
+            if !knows_model || is_handle_op || target.has_overload(op, overload) {
                 continue;
             }
             if !has_older_form(op) || !is_well_typed(cx, &ed, inst, op) || lower(&mut ed, inst, op, target).is_none() {
-                return Err(refusal(cx, &ed, inst, no_older_form(op, target)));
+                return Err(refusal(cx, &ed, inst, no_older_form(cx, op, overload, target)));
             }
             pass.report.count("operations rewritten", 1);
         }
@@ -87,10 +77,17 @@ fn run(module: &mut Module, pass: &mut ModuleContext<'_>) -> PassResult {
     Ok(())
 }
 
-pub(super) fn no_older_form(op: DxOp, target: Target) -> String {
-    let (needed, model) = (op.info().min_model, target.model);
+/// "`op` needs shader model N", with the overload where that is the cause.
+pub(super) fn requirement(cx: &Context, op: DxOp, overload: Type) -> String {
+    match op.min_model_on(overload) {
+        needed if needed == op.info().min_model => format!("{op} needs shader model {needed}"),
+        needed => format!("{op} on {} needs shader model {needed}", type_text(cx, overload)),
+    }
+}
+
+pub(super) fn no_older_form(cx: &Context, op: DxOp, overload: Type, target: Target) -> String {
     let this_use = if has_older_form(op) { "this use of it has" } else { "has" };
-    format!("{op} needs shader model {needed}, and {this_use} no form in {model}")
+    format!("{}, and {this_use} no form in {}", requirement(cx, op, overload), target.model)
 }
 
 /// Replaces a call, or changes nothing and gives `None`.

@@ -4,12 +4,13 @@ use waveopt_ir::dxil::{DxOp, Metadata, Target, is_high_level, is_op_function};
 use waveopt_ir::remap::Importer;
 use waveopt_ir::text::type_text;
 use waveopt_ir::{
-    CastOp, Comdat, Const, Context, Dialect, Flags, Global, GlobalData, GlobalKind, HandleMap, IndexMap, Linkage,
-    Module, Op, Symbol, Type, Variable,
+    Comdat, Const, Context, Dialect, Global, GlobalData, GlobalKind, HandleMap, IndexMap, Linkage, Module, Symbol,
+    Type, Variable,
 };
 
 use super::symbols::{self, Source, label};
 use super::{Library, LinkError, metadata, resources};
+use crate::util::globals::cast_address;
 
 /// All the inputs as one library.
 pub(super) struct Merged {
@@ -97,7 +98,7 @@ impl Merged {
             let (mut address, found) = (cx.address_of(copy), cx.global(copy));
             if resource_owners[source.library][source.global].is_some() {
                 // Before 6.6 a resource's global has its HLSL type, and from then on it holds a handle.
-                address = cast_pointer(cx, address, wanted);
+                address = cast_address(cx, address, wanted);
             } else if (found.value_type, found.address_space) != (wanted, data.address_space) {
                 let shown = |cx: &Context, data: &GlobalData| describe_type(cx, data.value_type, data.address_space);
                 let other = &libraries[owner.library];
@@ -142,11 +143,6 @@ impl Merged {
         }
         Ok(())
     }
-}
-
-fn cast_pointer(cx: &Context, address: Const, pointee: Type) -> Const {
-    let (from, to) = (cx.const_type(address), cx.pointer_type(pointee, 0));
-    if from == to { address } else { cx.const_expr(Op::Cast(CastOp::Bitcast), Flags::empty(), to, &[address]) }
 }
 
 /// A type with the fields of the structs that it names, which may be all that tells two apart.

@@ -1,5 +1,6 @@
 //! Which global of which input each name stands for.
 
+use waveopt_ir::dxil::GROUPSHARED;
 use waveopt_ir::{Context, Global, IndexMap, Linkage};
 
 use super::Library;
@@ -25,7 +26,10 @@ fn claim(cx: &Context, global: Global) -> Claim {
         _ if cx.is_declaration(global) => Claim::Declaration,
         Linkage::AvailableExternally => Claim::Spare,
         // Every library that emulates `IsHelperLane` defines this variable, for all to share.
-        Linkage::External if cx.global_name(global) != "dx.ishelper" => Claim::Strong,
+        Linkage::External if cx.global_name(global) == "dx.ishelper" => Claim::Weak,
+        // So it is with a groupshared variable from a common header, which has no contents to disagree on.
+        Linkage::External if cx.global(global).address_space == GROUPSHARED => Claim::Weak,
+        Linkage::External => Claim::Strong,
         _ => Claim::Weak,
     }
 }

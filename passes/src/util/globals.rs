@@ -1,7 +1,8 @@
 //! Which globals are in use, and removing those that are not.
 
 use rustc_hash::FxHashMap;
-use waveopt_ir::{Const, ConstKind, Context, Global, HandleMap, Md, Module, Node, Symbol};
+use waveopt_ir::dxil::GROUPSHARED;
+use waveopt_ir::{CastOp, Const, ConstKind, Context, Flags, Global, HandleMap, Md, Module, Node, Op, Symbol, Type};
 
 /// The globals that can be reached from some roots through bodies, initializers and comdats.
 /// Metadata and debug instructions keep nothing alive.
@@ -85,11 +86,21 @@ pub fn named_by_dxil(cx: &Context) -> Vec<Global> {
 
 /// Whether a global must stay even if nothing in the module uses it.
 pub fn is_exported(cx: &Context, global: Global) -> bool {
-    !cx.is_declaration(global) && !cx.global(global).linkage.is_discardable()
+    let data = cx.global(global);
+    // Each library that uses a groupshared variable has it, and the validator rejects one that is unused.
+    let is_groupshared = data.address_space == GROUPSHARED && cx.has_dxil_triple();
+    !cx.is_declaration(global) && !data.linkage.is_discardable() && !is_groupshared
+}
+
+/// A constant address as one of a `pointee`: a `bitcast` where pointers are typed and it points to something else.
+pub fn cast_address(cx: &Context, address: Const, pointee: Type) -> Const {
+    let from = cx.const_type(address);
+    let to = cx.pointer_type(pointee, cx.address_space(from).unwrap_or(0));
+    if from == to { address } else { cx.const_expr(Op::Cast(CastOp::Bitcast), Flags::empty(), to, &[address]) }
 }
 
 /// Keeps the pairs in `dx.typeAnnotations` whose subject, a function or the `undef` of a struct, passes `keep`.
-pub fn retain_type_annotations(cx: &mut Context, mut keep: impl FnMut(&Context, Const) -> bool) {
+fn retain_type_annotations(cx: &mut Context, mut keep: impl FnMut(&Context, Const) -> bool) {
     let mut filter = |&node: &Node| {
         let Some((&tag, pairs)) = cx.node_operands(node).split_first() else { return Some(node) };
         let kept = pairs.chunks(2).filter(|pair| pair[0].as_const().is_none_or(|subject| keep(cx, subject)));

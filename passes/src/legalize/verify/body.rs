@@ -10,7 +10,7 @@ use waveopt_ir::{BinaryOp, Body, CastOp, Inst, Op, Type};
 use super::types::Verdicts;
 use super::{Checker, Place, Rule};
 use crate::legalize::instructions::{allows_attachment, allows_undef, follows_last_operation};
-use crate::legalize::operations::{has_older_form, is_too_new, is_well_typed};
+use crate::legalize::operations::{has_older_form, is_well_typed, requirement};
 
 const LOWER_OPS: Option<&str> = Some("dxil-lower-ops");
 const LOWER_HANDLES: Option<&str> = Some("dxil-lower-handles");
@@ -66,15 +66,13 @@ impl Checker<'_> {
         }
         // Only validator 1.9 began to reject the `half` overloads of IsNaN and its kin.
         let is_tolerated = target.has_op(op) && overload == Type::HALF && validator_version(cx) < Version::new(1, 9);
-        if is_too_new(target, op, overload) && !is_tolerated && (self.is_shader || Version::of_dxil(cx).is_some()) {
+        if !target.has_overload(op, overload) && !is_tolerated && (self.is_shader || Version::of_dxil(cx).is_some()) {
             let fix = match op {
                 _ if is_handle_op => LOWER_HANDLES.filter(|_| op != DxOp::CreateHandleFromHeap),
                 _ => LOWER_OPS.filter(|_| has_older_form(op)),
             };
-            return self.report(place, Rule("Sm.Opcode", fix), || match target.has_op(op) {
-                true => format!("shader model {model} has no {op} on {}", type_text(cx, overload)),
-                false => format!("{op} needs shader model {}, not {model}", op.info().min_model),
-            });
+            return self
+                .report(place, Rule("Sm.Opcode", fix), || format!("{}, not {model}", requirement(cx, op, overload)));
         }
         if let Some(stage) = stage.filter(|&stage| !op.info().stages.has(stage)) {
             self.report(place, Rule("Sm.Opcode", None), || format!("a {stage} shader cannot use {op}"));

@@ -65,7 +65,7 @@ impl Checker<'_> {
     fn check_symbols(&mut self) {
         let (module, cx) = (self.module, &self.module.cx);
         let roots = cx.globals().filter(|&global| module.body(global).is_some() || is_exported(cx, global));
-        let reached = Reached::from(module, roots.filter(|&global| cx.global(global).address_space != GROUPSHARED));
+        let reached = Reached::from(module, roots);
         for global in cx.globals() {
             let (data, name, place) = (cx.global(global), cx.global_name(global), Place::Global(global));
             let is_declared_function = data.function().is_some() && cx.is_declaration(global);
@@ -89,7 +89,7 @@ impl Checker<'_> {
                     "unused declaration".to_owned()
                 });
             } else if data.linkage.is_local() || data.address_space == GROUPSHARED {
-                let fix = Some(if is_exported(cx, global) { "dxil-finalize" } else { "globaldce" });
+                let fix = Some("globaldce");
                 self.report(place, Rule("Decl.UsedInternal", fix), || "unused variable".to_owned());
             }
         }

@@ -144,6 +144,10 @@ impl Planner<'_> {
     fn split(&mut self, ty: Type, offset: u64, touches: Vec<Touch>) -> Node {
         let (cx, observed) = (self.cx, touches.iter().any(|touch| touch.observes));
         let promotes = self.policy.is_local && self.dimensions.is_empty();
+        // Its only field would hold all that a call is handed, but under another type.
+        if is_composite(cx, ty) && touches.iter().any(|touch| touch.ty == ty && !touch.divisible) {
+            return self.piece(ty, offset, false, observed);
+        }
         if is_composite(cx, ty) && self.path.len() + self.dimensions.len() < MAX_DEPTH {
             let by_child = promotes || cx.fields(ty).is_some();
             if by_child && touches.iter().all(|touch| self.child_of(ty, touch).is_some()) {
