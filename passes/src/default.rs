@@ -7,7 +7,8 @@ pub const PIPELINE: PassInfo = PassInfo::pipeline(
     "default",
     "Inline, specialize, promote, simplify, hoist, clean up and legalize",
     concat!(
-        "always-inline,globaldce,",
+        // Witness tables must be plain values, not the contents of stack slots, for `specialize` to see them.
+        "always-inline,sroa,early-cse,specialize,always-inline,globaldce,",
         // What is dead or constant goes first, so that the target is not asked to support it.
         "sroa,early-cse,simplifycfg,",
         // Legalizing comes before hoisting, which then sees each lane and each flat index on its own.

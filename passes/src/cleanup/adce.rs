@@ -14,6 +14,7 @@
 use std::ops::Range;
 
 use waveopt_ir::analysis::{Cfg, PostDominators};
+use waveopt_ir::effects::Effects;
 use waveopt_ir::{Block, Editor, HandleMap, Inst, Op};
 
 use crate::manager::{FunctionContext, Pass, PassInfo, PassResult};
@@ -27,55 +28,34 @@ fn run(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) -> PassResult {
     let before = ed.inst_count();
     remove_unreachable_blocks(ed, pass.analyses);
     let cfg = pass.analyses.cfg(ed);
-    let mut live =
-        Liveness { insts: ed.inst_map(false), blocks: ed.block_map(false), work: Vec::new(), new_blocks: Vec::new() };
-    let mut branches = Vec::new();
-    for block in ed.blocks() {
-        for inst in ed.insts_reversed(block) {
-            let op = ed.op(inst);
-            let is_root = match op {
-                Op::Br | Op::CondBr | Op::Switch => {
-                    let stays = |&to: &Block| cfg.rpo_number(to) <= cfg.rpo_number(block) || ed.is_address_taken(to);
-                    branches.extend((op != Op::Br).then_some(inst));
-                    cfg.successors(block).iter().any(stays)
-                }
-                _ => op.is_terminator() || !op.is_debug() && pass.effects.of(ed.cx, ed, inst).has_side_effects(),
-            };
-            if is_root {
-                live.mark(inst);
-            }
-        }
-    }
-    live.spread(ed);
+    let mut live = Liveness {
+        insts: ed.inst_map(State::Unseen),
+        blocks: ed.block_map(false),
+        work: Vec::new(),
+        new_blocks: Vec::new(),
+    };
+    let mut doubtful = live.sweep(ed, &cfg, pass.effects);
 
     // Most branches are live through a phi or a back edge, or decide a live block of their own. The post-dominator
     // tree is built only for the others.
     while live.mark_guards(ed, &cfg) {}
-    branches.retain(|&branch| !live.insts[branch]);
+    let mut branches: Vec<_> = doubtful
+        .iter()
+        .copied()
+        .filter(|&inst| !live.has(inst) && matches!(ed.op(inst), Op::CondBr | Op::Switch))
+        .collect();
     if !branches.is_empty() {
         let tree = pass.analyses.post_dominators(ed);
-        let mut deciders = Deciders::new(ed, &cfg, &tree, &branches);
-        branches
-            .iter()
-            .filter(|&&branch| tree.ipdom(ed.block_of(branch)).is_none())
-            .for_each(|&branch| live.mark(branch));
-        live.new_blocks = ed.blocks().filter(|&block| live.blocks[block]).collect();
-        live.spread(ed);
-        while let Some(block) = live.new_blocks.pop() {
-            deciders.take(block, |branch| live.mark(branch));
-            live.spread(ed);
-        }
-        branches.retain(|&branch| !live.insts[branch]);
+        live.mark_deciders(ed, &cfg, &tree, &branches);
+        branches.retain(|&branch| !live.has(branch));
         for &branch in &branches {
             let Some(meeting) = tree.ipdom(ed.block_of(branch)) else { continue };
             make_unconditional(ed, ed.block_of(branch), meeting);
         }
     }
 
-    let is_dead = |&inst: &Inst| !live.insts[inst] && !ed.op(inst).is_terminator() && !ed.op(inst).is_debug();
-    for inst in ed.all_insts().filter(is_dead).collect::<Vec<_>>().into_iter().rev() {
-        ed.erase(inst);
-    }
+    doubtful.retain(|&inst| !live.has(inst) && !ed.is_erased(inst) && !ed.op(inst).is_terminator());
+    doubtful.into_iter().for_each(|inst| ed.erase(inst));
     if !branches.is_empty() {
         remove_unreachable_blocks(ed, pass.analyses);
     }
@@ -84,8 +64,17 @@ fn run(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) -> PassResult {
     Ok(())
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    /// The sweep has yet to come to it.
+    Unseen,
+    /// Nothing needed it when the sweep came by.
+    Passed,
+    Live,
+}
+
 struct Liveness {
-    insts: HandleMap<Inst, bool>,
+    insts: HandleMap<Inst, State>,
     /// It matters whether the block runs.
     blocks: HandleMap<Block, bool>,
     work: Vec<Inst>,
@@ -94,31 +83,75 @@ struct Liveness {
 }
 
 impl Liveness {
+    fn has(&self, inst: Inst) -> bool {
+        self.insts[inst] == State::Live
+    }
+
     #[inline]
     fn mark(&mut self, inst: Inst) {
-        if !std::mem::replace(&mut self.insts[inst], true) {
+        if std::mem::replace(&mut self.insts[inst], State::Live) == State::Passed {
             self.work.push(inst);
+        }
+    }
+
+    /// Goes through the function from its end, so that nearly all users come before what they use.
+    /// Gives the instructions that were not yet live when it came by.
+    fn sweep(&mut self, ed: &Editor<'_>, cfg: &Cfg, effects: &Effects) -> Vec<Inst> {
+        let mut passed = Vec::new();
+        for block in cfg.postorder() {
+            let stays = |&to: &Block| cfg.rpo_number(to) <= cfg.rpo_number(block) || ed.is_address_taken(to);
+            for inst in ed.insts_reversed(block) {
+                let is_live = self.has(inst)
+                    || match ed.op(inst) {
+                        Op::Br | Op::CondBr | Op::Switch => cfg.successors(block).iter().any(stays),
+                        op if op.is_debug() => continue,
+                        op => op.is_terminator() || effects.of(ed.cx, ed, inst).has_side_effects(),
+                    };
+                self.insts[inst] = if is_live { State::Live } else { State::Passed };
+                if is_live { self.mark_needs(ed, inst) } else { passed.push(inst) }
+            }
+        }
+        self.spread(ed);
+        passed
+    }
+
+    #[inline]
+    fn mark_needs(&mut self, ed: &Editor<'_>, inst: Inst) {
+        let (block, is_phi) = (ed.block_of(inst), matches!(ed.op(inst), Op::Phi));
+        if !std::mem::replace(&mut self.blocks[block], true) {
+            self.new_blocks.push(block);
+        }
+        for operand in ed.operands(inst) {
+            // A phi needs to know which edge was taken.
+            let edge = || ed.terminator(operand.as_block().filter(|_| is_phi)?);
+            if let Some(needed) = operand.as_inst().or_else(edge) {
+                self.mark(needed);
+            }
         }
     }
 
     fn spread(&mut self, ed: &Editor<'_>) {
         while let Some(inst) = self.work.pop() {
-            let (block, is_phi) = (ed.block_of(inst), ed.op(inst) == Op::Phi);
-            if !std::mem::replace(&mut self.blocks[block], true) {
-                self.new_blocks.push(block);
-            }
-            for operand in ed.operands(inst) {
-                // A phi needs to know which edge was taken.
-                let edge = || ed.terminator(operand.as_block().filter(|_| is_phi)?);
-                if let Some(needed) = operand.as_inst().or_else(edge) {
-                    self.mark(needed);
-                }
-            }
+            self.mark_needs(ed, inst);
         }
     }
 
-    /// Marks the only branch into each new live block. Keeping a branch is always safe, and this one is almost
-    /// always needed: it is not only if its other arms loop back to it, which keeps it anyway.
+    /// Marks those of `branches` that decide a live block, or whose arms never meet.
+    fn mark_deciders(&mut self, ed: &Editor<'_>, cfg: &Cfg, tree: &PostDominators, branches: &[Inst]) {
+        let mut deciders = Deciders::new(ed, cfg, tree, branches);
+        branches
+            .iter()
+            .filter(|&&branch| tree.ipdom(ed.block_of(branch)).is_none())
+            .for_each(|&branch| self.mark(branch));
+        self.new_blocks = ed.blocks().filter(|&block| self.blocks[block]).collect();
+        self.spread(ed);
+        while let Some(block) = self.new_blocks.pop() {
+            deciders.take(block, |branch| self.mark(branch));
+            self.spread(ed);
+        }
+    }
+
+    /// Marks the only branch into each new live block. It decides that block, unless its other arms all loop back.
     fn mark_guards(&mut self, ed: &Editor<'_>, cfg: &Cfg) -> bool {
         let Some(block) = self.new_blocks.pop() else { return false };
         if let &[from] = cfg.predecessors(block)

@@ -12,7 +12,8 @@
 
 use std::collections::VecDeque;
 
-use waveopt_ir::Editor;
+use waveopt_ir::analysis::Dominators;
+use waveopt_ir::{Editor, HandleMap, Inst, Type};
 
 use crate::manager::{FunctionContext, Pass, PassInfo, PassResult};
 use crate::util::dead::erase_dead;
@@ -24,22 +25,49 @@ pub const PASS: PassInfo =
 
 fn run(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) -> PassResult {
     let dominators = pass.analyses.dominators(ed);
-    let mut settled = ed.inst_map(false);
-    // A queue, so that a wide phi is read again once for each round of changes and not once for each input.
-    let mut pending: VecDeque<_> = pass.analyses.cfg(ed).rpo().iter().flat_map(|&block| ed.insts(block)).collect();
-    let (mut unused, mut simplified) = (Vec::new(), 0);
-    while let Some(inst) = pending.pop_front() {
-        settled[inst] = true;
-        if !ed.is_used(inst) {
-            unused.push(inst);
-        } else if let Some(value) = simplify(ed.cx, ed, Some(&dominators), inst) {
-            pending.extend(ed.users(inst).filter(|&user| user != inst && std::mem::take(&mut settled[user])));
-            unused.extend(ed.operands(inst).iter().filter_map(|operand| operand.as_inst()));
-            ed.replace_and_erase(inst, value);
-            simplified += 1;
+    let mut walk = Walk {
+        dominators: &dominators,
+        settled: ed.inst_map(false),
+        again: VecDeque::new(),
+        unused: Vec::new(),
+        simplified: 0,
+    };
+    for &block in pass.analyses.cfg(ed).rpo() {
+        let mut next = ed.first_inst(block);
+        while let Some(inst) = next {
+            next = ed.next_inst(inst);
+            walk.visit(ed, inst);
         }
     }
-    pass.report.count("instructions simplified", simplified);
-    pass.report.count("dead instructions erased", erase_dead(ed, &mut unused));
+    while let Some(inst) = walk.again.pop_front() {
+        walk.visit(ed, inst);
+    }
+    pass.report.count("instructions simplified", walk.simplified);
+    pass.report.count("dead instructions erased", erase_dead(ed, &mut walk.unused));
     Ok(())
+}
+
+struct Walk<'a> {
+    dominators: &'a Dominators,
+    /// Visited, and not waiting in `again`.
+    settled: HandleMap<Inst, bool>,
+    /// A queue, so that a wide phi is read again once for each round of changes and not once for each input.
+    again: VecDeque<Inst>,
+    unused: Vec<Inst>,
+    simplified: usize,
+}
+
+impl Walk<'_> {
+    #[inline]
+    fn visit(&mut self, ed: &mut Editor<'_>, inst: Inst) {
+        self.settled[inst] = true;
+        if !ed.is_used(inst) {
+            self.unused.extend((ed.inst(inst).ty != Type::VOID).then_some(inst));
+        } else if let Some(value) = simplify(ed.cx, ed, Some(self.dominators), inst) {
+            self.again.extend(ed.users(inst).filter(|&user| user != inst && std::mem::take(&mut self.settled[user])));
+            self.unused.extend(ed.operands(inst).iter().filter_map(|operand| operand.as_inst()));
+            ed.replace_and_erase(inst, value);
+            self.simplified += 1;
+        }
+    }
 }

@@ -6,7 +6,7 @@ use waveopt_ir::{CastOp, Flags, Op, Value};
 use super::Rules;
 
 /// How far [`Rules::possible_bits`] looks.
-const DEPTH: u32 = 3;
+const DEPTH: u32 = 2;
 
 fn ones(bits: u32) -> u64 {
     u64::MAX.checked_shr(64 - bits).unwrap_or(0)
