@@ -1,18 +1,19 @@
 //! Derives the program that runs from the debug program.
 
 use crate::dxil::Metadata;
-use crate::{Body, Const, Context, Global, IndexSet, Module, Value};
+use crate::{Body, Const, Context, Global, IndexSet, Module, Node, Value};
 
 /// Which reflection data a program holds. DXC's `-Qkeep_reflect_in_dxil` and its libraries keep some of it.
 #[derive(Clone, Copy)]
 pub(super) struct Kept {
     local_names: bool,
     resource_names: bool,
-    type_annotations: bool,
+    /// Those of structs, and those of functions.
+    annotations: [bool; 2],
 }
 
 impl Kept {
-    pub const EVERYTHING: Self = Self { local_names: true, resource_names: true, type_annotations: true };
+    pub const EVERYTHING: Self = Self { local_names: true, resource_names: true, annotations: [true; 2] };
 
     pub fn by(program: &Module) -> Self {
         let cx = &program.cx;
@@ -20,9 +21,16 @@ impl Kept {
         Self {
             local_names: program.bodies().any(|body| named_locals(body).next().is_some()),
             resource_names: resources.iter().any(|resource| !cx.bytes(resource.name).is_empty()),
-            type_annotations: !cx.named_nodes("dx.typeAnnotations").is_empty(),
+            annotations: [0, 1]
+                .map(|kind| cx.named_nodes(ANNOTATIONS).iter().any(|&node| annotation_kind(cx, node) == Some(kind))),
         }
     }
+}
+
+const ANNOTATIONS: &str = "dx.typeAnnotations";
+
+fn annotation_kind(cx: &Context, node: Node) -> Option<usize> {
+    cx.md_uint(*cx.node_operands(node).first()?)?.try_into().ok()
 }
 
 fn named_locals(body: &Body) -> impl Iterator<Item = Value> {
@@ -30,7 +38,7 @@ fn named_locals(body: &Body) -> impl Iterator<Item = Value> {
     locals.filter(|&value| !body.name(value).is_empty())
 }
 
-fn is_debug_flag(cx: &Context, flag: crate::Node) -> bool {
+fn is_debug_flag(cx: &Context, flag: Node) -> bool {
     let key = cx.node_operands(flag).get(1).and_then(|&key| cx.md_str(key));
     matches!(key, Some("Debug Info Version" | "Dwarf Version"))
 }
@@ -89,10 +97,12 @@ pub(super) fn stripped(debug: &Module, metadata: &Metadata, kept: Kept) -> Modul
     cx.functions()
         .filter(|&function| cx.global_name(function).starts_with("llvm.dbg."))
         .for_each(|function| module.remove_global(function));
-    module.cx.named_metadata.retain(|&name, _| match cx.str(name) {
-        "dx.typeAnnotations" => kept.type_annotations,
-        name => !name.starts_with("llvm.dbg.") && !name.starts_with("dx.source."),
-    });
+    module
+        .cx
+        .named_metadata
+        .retain(|&name, _| !["llvm.dbg.", "dx.source."].iter().any(|prefix| cx.str(name).starts_with(prefix)));
+    let is_kept = |&node: &Node| annotation_kind(cx, node).and_then(|kind| kept.annotations.get(kind)) != Some(&false);
+    module.cx.set_named_nodes(ANNOTATIONS, cx.named_nodes(ANNOTATIONS).iter().copied().filter(is_kept).collect());
     let flags = cx.named_nodes("llvm.module.flags").iter().copied().filter(|&flag| !is_debug_flag(cx, flag));
     module.cx.set_named_nodes("llvm.module.flags", flags.collect());
     if !kept.resource_names {

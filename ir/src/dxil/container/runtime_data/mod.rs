@@ -69,14 +69,19 @@ impl<'a> Builder<'a> {
                 atomic_64,
                 reorder_coherent,
             ]);
-            let (name, binding) = (self.tables.string(cx.bytes(resource.name)), resource.binding());
+            let name = self.tables.string(cx.bytes(resource.name));
+            // An array that has no register yet starts at the largest number, and DXC lets its end wrap around.
+            let upper_bound = match resource.range_size {
+                u32::MAX => u32::MAX,
+                size => resource.lower_bound.wrapping_add(size).wrapping_sub(1),
+            };
             let row = [
                 resource.class as u32,
                 resource.kind as u32,
                 resource.id,
-                binding.space,
-                binding.lower_bound,
-                binding.upper_bound,
+                resource.space,
+                resource.lower_bound,
+                upper_bound,
                 name,
                 flags,
             ];

@@ -89,6 +89,10 @@ impl Requirements {
         use DxOp::*;
         let op = op_of(shader.cx, body, inst)?;
         let mut needs = Self { stages: op.info().stages, model: op.info().min_model, ..Self::NONE };
+        // The mask also has a bit for "a function of a library", which only these operations leave set.
+        if op.has(Traits::GRADIENT | Traits::QUAD) || needs.stages.intersects(Stages::RAY_TRACING - Stages::ANY_HIT) {
+            needs.stages |= Stages::LIBRARY;
+        }
         match op {
             AnnotateHandle | CreateHandleFromBinding if shader.since(6) && !shader.since(7) => {}
             // The runtime's linker can translate these for any shader model.
