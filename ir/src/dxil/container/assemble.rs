@@ -261,6 +261,6 @@ impl Assembly<'_> {
             let place = |part: &Part| ORDER.iter().position(|&name| name == part.name).unwrap_or(ORDER.len());
             self.parts.sort_by_key(|part| (place(part), part.name == PartName::PRIVATE));
         }
-        Written { bytes: layout::join(&self.parts, self.shader.is_preview()), notices: self.notices }
+        Written { bytes: layout::join(&self.parts, self.shader.seal()), notices: self.notices }
     }
 }

@@ -28,3 +28,21 @@ pub(super) fn digest(bytes: &[u8]) -> [u8; 16] {
 
     std::array::from_fn(|index| state[index / 4].to_le_bytes()[index % 4])
 }
+
+#[cfg(test)]
+mod tests {
+    /// The expected values are from DXC's routine, on both sides of each place where the last blocks change form.
+    #[test]
+    fn matches_dxc_for_every_form_of_the_ending() {
+        for (length, expected) in [
+            (55, 0x842e55534ba93daa93e94bd5af9b0c03),
+            (56, 0x00f9cc964ff2ec81959d4a3f092ce63f),
+            (63, 0x4400d428a41d0e75dc98b936693f7bfb),
+            (64, 0xf42eb06ca921c878e435e3b8d4f92b13),
+            (200, 0x4f00219611b1e112f7e7cbd15d64269a),
+        ] {
+            let bytes: Vec<u8> = (0..length).collect();
+            assert_eq!(u128::from_be_bytes(super::digest(&bytes)), expected, "{length} bytes");
+        }
+    }
+}

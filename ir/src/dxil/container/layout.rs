@@ -110,8 +110,17 @@ pub(super) fn check_digest(bytes: &[u8]) -> Result<(), ReadError> {
     ))
 }
 
-/// Lays the parts out as a file with its digest.
-pub(super) fn join(parts: &[Part], preview: bool) -> Vec<u8> {
+/// What a container has in the place of its digest.
+pub(super) enum Seal {
+    Digest,
+    /// The mark of a shader model that is still in preview.
+    Preview,
+    /// Zeros, for a module that is only for linking.
+    None,
+}
+
+/// Lays the parts out as a file.
+pub(super) fn join(parts: &[Part], seal: Seal) -> Vec<u8> {
     let first = HEADER_SIZE + parts.len() * 4;
     let size = first + parts.iter().map(|part| PART_HEADER_SIZE + part.data.len()).sum::<usize>();
     let mut file = Vec::with_capacity(size);
@@ -125,7 +134,11 @@ pub(super) fn join(parts: &[Part], preview: bool) -> Vec<u8> {
         file.words(&[u32::from_le_bytes(part.name.0), part.data.len() as u32]);
         file.extend_from_slice(&part.data);
     }
-    let digest = if preview { PREVIEW_DIGEST } else { digest(&file[DIGEST.end..]) };
+    let digest = match seal {
+        Seal::Digest => digest(&file[DIGEST.end..]),
+        Seal::Preview => PREVIEW_DIGEST,
+        Seal::None => [0; 16],
+    };
     file[DIGEST].copy_from_slice(&digest);
     file
 }

@@ -1,5 +1,6 @@
 //! What the builders of several parts ask about the module that they describe.
 
+use super::layout::Seal;
 use crate::dxil::{
     EntryPoint, GROUPSHARED, Interpolation, Metadata, Resource, ResourceClass, SemanticKind, ShaderFlags,
     SignatureElement, Stage, Target, Version, validator_version,
@@ -31,8 +32,17 @@ impl<'a> Shader<'a> {
     }
 
     /// Whether the shader model is one that Direct3D runs only in its preview mode.
-    pub fn is_preview(self) -> bool {
+    fn is_preview(self) -> bool {
         self.target.model == Version::new(6, 10)
+    }
+
+    /// A module that names validator 0.0, such as a `lib_6_x`, is not fit to run.
+    pub fn seal(self) -> Seal {
+        match self.validator.major {
+            0 => Seal::None,
+            _ if self.is_preview() => Seal::Preview,
+            _ => Seal::Digest,
+        }
     }
 
     /// Whether the runtime data has its unreleased tables, which describe a library's graphics and compute shaders.

@@ -19,8 +19,10 @@ fn check_all(check: impl Fn(&Path, &[u8], Module, Container) -> Verdict + Sync) 
     let shaders = compiled_shaders();
     let miss = |path: &PathBuf| {
         let bytes = std::fs::read(path).unwrap();
-        let read = container::read(&bytes).map_err(|error| error.to_string());
-        let verdict = read.and_then(|(module, container)| check(path, &bytes, module, container));
+        let verdict = container::read(&bytes).map_err(|error| error.to_string()).and_then(|(module, container)| {
+            waveopt_ir::verify::verify(&module).map_err(|errors| errors.to_string())?;
+            check(path, &bytes, module, container)
+        });
         verdict.err().map(|why| format!("{}: {why}", path.display()))
     };
     let misses: Vec<_> = shaders.par_iter().filter_map(miss).collect();

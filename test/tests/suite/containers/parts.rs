@@ -132,6 +132,27 @@ fn a_new_shader_model_reaches_the_program_header_and_the_pipeline_state() {
 }
 
 #[test]
+fn only_a_released_shader_model_gets_a_real_digest() {
+    for (target, digest) in [("6.10", [2; 16]), ("6.x", [0; 16])] {
+        let written =
+            rewritten(&built("library"), |module| _ = target.parse::<Target>().unwrap().apply(&mut module.cx));
+        assert_eq!(written.bytes[4..20], digest, "{target}");
+    }
+}
+
+#[test]
+fn rows_that_share_a_register_and_a_name_keep_their_stored_order() {
+    let second = "!20 = !{i32 1, !\"UV\", i8 9, i8 0, !21, i8 6, i32 1, i8 2, i32 0, i8 2, null}\n!21 = !{i32 1}";
+    let source =
+        fixture("pixel").replace("!6 = !{!8}", "!6 = !{!8, !20}").replace("i32 1, i32 4}", "i32 1, i32 7}") + second;
+    let bytes = write(&Container::default(), parse(&source)).unwrap().bytes;
+    let mut swapped = part(&bytes, PartName::INPUTS).unwrap();
+    swapped[8..72].rotate_left(32);
+    let written = rewritten(&with_parts(&bytes, &[(b"ISG1", &swapped)]), touch);
+    assert_eq!(part(&written.bytes, PartName::INPUTS).unwrap(), swapped);
+}
+
+#[test]
 fn unknown_and_private_parts_are_carried_through() {
     let bytes = with_parts(&built("pixel"), &[(b"ACME", b"vendor data!"), (b"PRIV", b"odd")]);
     let written = rewritten(&bytes, |module| _ = Target::model(5).apply(&mut module.cx));
