@@ -25,8 +25,8 @@ pub(crate) const PIPELINE: PassInfo = PassInfo::pipeline(
     "Takes a module to what its target allows",
     "dxil-inline,globaldce,dxil-localize-resources,hlsl-dxil-cleanup-addrspacecast,\
      hlsl-dxil-scalarize-vector-intrinsics,matrixbitcastlower,sroa,dxil-split-aggregates,\
-     dynamic-vector-to-array<ReplaceAllVectors>,multi-dim-one-dim,scalarizer<load-store>,fix-irreducible,adce,\
-     dxil-lower-handles,dxil-lower-ops,adce,globaldce,dxil-finalize",
+     dynamic-vector-to-array<ReplaceAllVectors>,multi-dim-one-dim,matrixbitcastlower<all>,\
+     scalarizer<load-store>,fix-irreducible,adce,dxil-lower-handles,dxil-lower-ops,adce,globaldce,dxil-finalize",
 );
 
 /// An error about one instruction.

@@ -1,6 +1,6 @@
 //! Copying the globals and bodies of all inputs into one module.
 
-use waveopt_ir::dxil::{DxOp, Metadata, Target, is_high_level, is_op_function};
+use waveopt_ir::dxil::{DxOp, GROUPSHARED, Metadata, Target, is_high_level, is_op_function};
 use waveopt_ir::remap::Importer;
 use waveopt_ir::text::type_text;
 use waveopt_ir::{
@@ -54,9 +54,8 @@ impl Merged {
         let resource_owners = resources::owners(libraries)?;
         let owner = |source: Source| {
             let cx = &libraries[source.library].module.cx;
-            let data = cx.global(source.global);
-            let shared_name = data.name.filter(|_| !data.linkage.is_local() && !is_op_function(cx, source.global));
-            let provider = || shared_name.map(|name| providers[cx.bytes(name)]);
+            let name = symbols::shared_name(cx, source.global).filter(|_| !is_op_function(cx, source.global));
+            let provider = || name.map(|name| providers[name]);
             resource_owners[source.library][source.global].or_else(provider).unwrap_or(source)
         };
         let all = libraries.iter().enumerate().flat_map(|(library, input)| {
@@ -96,8 +95,11 @@ impl Merged {
                 continue;
             };
             let (mut address, found) = (cx.address_of(copy), cx.global(copy));
-            if resource_owners[source.library][source.global].is_some() {
-                // Before 6.6 a resource's global has its HLSL type, and from then on it holds a handle.
+            let is_flattened = [found.address_space, data.address_space] == [GROUPSHARED; 2]
+                && found.name.map(|name| cx.bytes(name)) != data.name.map(|name| from.bytes(name))
+                && cx.alloc_size(found.value_type) == cx.alloc_size(wanted);
+            // Before 6.6 a resource's global has its HLSL type, and from then on it holds a handle.
+            if is_flattened || resource_owners[source.library][source.global].is_some() {
                 address = cast_address(cx, address, wanted);
             } else if (found.value_type, found.address_space) != (wanted, data.address_space) {
                 let shown = |cx: &Context, data: &GlobalData| describe_type(cx, data.value_type, data.address_space);

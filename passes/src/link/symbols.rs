@@ -1,7 +1,7 @@
 //! Which global of which input each name stands for.
 
 use waveopt_ir::dxil::GROUPSHARED;
-use waveopt_ir::{Context, Global, IndexMap, Linkage};
+use waveopt_ir::{Context, Global, IndexMap, IndexSet, Linkage};
 
 use super::Library;
 
@@ -47,24 +47,66 @@ pub(super) fn label(name: &str) -> String {
     }
 }
 
+/// The name under which inputs share a global, unless it is local.
+///
+/// Before shader model 6.9, a groupshared variable is stored as a flat array of scalars with `.v` and `.1dim` after its
+/// name. The bytes are laid out as before, so it is the same variable.
+pub(super) fn shared_name(cx: &Context, global: Global) -> Option<&[u8]> {
+    let data = cx.global(global);
+    let mut name = cx.bytes(data.name.filter(|_| !data.linkage.is_local())?);
+    while data.address_space == GROUPSHARED
+        && let Some(stem) = name.strip_suffix(b".1dim").or(name.strip_suffix(b".v"))
+    {
+        name = stem;
+    }
+    Some(name)
+}
+
+/// Reports each groupshared variable that one input keeps whole and another has split into `NAME.0`, `NAME.1` and so on.
+fn report_split_variables(libraries: &[Library], providers: &IndexMap<&[u8], Source>, problems: &mut Vec<String>) {
+    let mut reported = IndexSet::default();
+    for (name, part) in providers {
+        let split = &libraries[part.library];
+        if split.module.cx.global(part.global).address_space != GROUPSHARED {
+            continue;
+        }
+        let stems = (0..name.len()).filter(|&end| name[end] == b'.').map(|end| &name[..end]);
+        for (stem, whole) in stems.filter_map(|stem| Some((stem, providers.get(stem)?))) {
+            if whole.library != part.library && reported.insert(stem) {
+                problems.push(format!(
+                    "the groupshared variable {} is whole in {}, but split into parts in {}; compile both for one shader model",
+                    label(&String::from_utf8_lossy(stem)),
+                    libraries[whole.library].name,
+                    split.name,
+                ));
+            }
+        }
+    }
+}
+
 /// For each name that inputs can share, the global that provides it: the firmest, and the first among equals.
 /// Two firm definitions add to `problems`.
 pub(super) fn resolve<'l>(libraries: &'l [Library], problems: &mut Vec<String>) -> IndexMap<&'l [u8], Source> {
     let mut providers = IndexMap::<&[u8], Source>::default();
     for (library, Library { name: file, module }) in libraries.iter().enumerate() {
         let cx = &module.cx;
-        for global in cx.globals().filter(|&global| !cx.global(global).linkage.is_local()) {
-            let Some(name) = cx.global(global).name else { continue };
-            let provider = providers.entry(cx.bytes(name)).or_insert(Source { library, global });
+        for global in cx.globals() {
+            let Some(name) = shared_name(cx, global) else { continue };
+            let provider = providers.entry(name).or_insert(Source { library, global });
             let other = &libraries[provider.library];
             match (claim(&other.module.cx, provider.global), claim(cx, global)) {
                 (Claim::Strong, Claim::Strong) if provider.library != library => {
-                    problems.push(format!("{} is defined in both {} and {file}", label(cx.str(name)), other.name));
+                    problems.push(format!(
+                        "{} is defined in both {} and {file}",
+                        label(cx.global_name(global)),
+                        other.name
+                    ));
                 }
                 (old, new) if new > old => *provider = Source { library, global },
                 _ => {}
             }
         }
     }
+    report_split_variables(libraries, &providers, problems);
     providers
 }

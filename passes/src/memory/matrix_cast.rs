@@ -8,21 +8,34 @@
 //!
 //! Each access is pointed at the same bytes through the storage's own type. It stays a vector where the target keeps
 //! the vector and the storage holds one. Nothing is transposed. A view that is passed to a call stays for that call.
+//!
+//! With `all`, any cast to a pointer to vectors or to an aggregate is such a view. Libraries for different shader
+//! models leave those, since one flattens the arrays that the other keeps.
 
-use waveopt_ir::{Context, Editor, Inst, Op, Type, Value};
+use waveopt_ir::{CastOp, Context, Editor, Inst, Op, Type, Value};
 
 use super::storage::{MAX_DEPTH, Placer, Role, Root, Slot, Storage, Transfer, innermost, is_matrix, local_variable};
-use crate::manager::{FunctionContext, Pass, PassInfo, PassResult};
+use crate::manager::{FunctionContext, Pass, PassInfo, PassOption, PassResult};
 
 /// The registry entry.
-pub const PASS: PassInfo =
-    PassInfo::new("matrixbitcastlower", "Remove pointer casts to matrix types", |_| Pass::function(run));
+pub const PASS: PassInfo = PassInfo::new("matrixbitcastlower", "Remove pointer casts to matrix types", |options| {
+    let views = if options.flag("all") { Views::All } else { Views::Matrices };
+    Pass::function(move |ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>| run(ed, pass, views))
+})
+.options(&[PassOption::flag("all", "Remove casts to vectors, arrays and structs too")]);
 
-fn run(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) -> PassResult {
+/// The views to remove.
+#[derive(Clone, Copy, PartialEq)]
+enum Views {
+    Matrices,
+    All,
+}
+
+fn run(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>, views: Views) -> PassResult {
     let cx = ed.cx;
     let makes_view = |inst: Inst| {
-        let is_constant_view = |&operand: &Value| cx.as_expr(operand).is_some() && is_seen_as_matrix(ed, operand);
-        step_is_view(cx, ed.op(inst), ed.ty(inst)) || ed.operands(inst).iter().any(is_constant_view)
+        let is_constant_view = |&operand: &Value| cx.as_expr(operand).is_some() && is_viewed(ed, views, operand);
+        step_is_view(cx, views, ed.op(inst), ed.ty(inst)) || ed.operands(inst).iter().any(is_constant_view)
     };
     if !ed.all_insts().any(makes_view) {
         return Ok(());
@@ -34,7 +47,7 @@ fn run(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) -> PassResult {
     for storage in storages {
         let slot =
             slot_of(ed, storage.root).filter(|slot| cx.is_sized(slot.ty) && !is_matrix(cx, innermost(cx, slot.ty)));
-        let lowered = slot.map_or(0, |slot| lower(ed, pass, &storage, slot));
+        let lowered = slot.map_or(0, |slot| lower(ed, pass, views, &storage, slot));
         pass.report.count("matrix accesses lowered", lowered);
     }
     Ok(())
@@ -51,23 +64,26 @@ fn slot_of(ed: &Editor<'_>, root: Root) -> Option<Slot> {
 }
 
 /// Whether a cast or an address computation with result type `ty` takes its pointer for one to matrices.
-fn step_is_view(cx: &Context, op: Op, ty: Type) -> bool {
+fn step_is_view(cx: &Context, views: Views, op: Op, ty: Type) -> bool {
     match op {
         Op::Gep(source) => is_matrix(cx, innermost(cx, source)),
+        Op::Cast(CastOp::Bitcast) if views == Views::All => {
+            cx.pointee(ty).and_then(|to| cx.element_count(to)).is_some()
+        }
         Op::Cast(_) => cx.pointee(ty).is_some_and(|pointee| is_matrix(cx, innermost(cx, pointee))),
         _ => false,
     }
 }
 
 /// Whether one of the steps that lead to a pointer is such a view.
-fn is_seen_as_matrix(ed: &Editor<'_>, mut pointer: Value) -> bool {
+fn is_viewed(ed: &Editor<'_>, views: Views, mut pointer: Value) -> bool {
     for _ in 0..MAX_DEPTH {
         let (op, source) = match (ed.definition(pointer), ed.cx.as_expr(pointer)) {
             (Some((inst, op @ (Op::Gep(_) | Op::Cast(_)))), _) => (op, ed.operand(inst, 0)),
             (_, Some(expr)) => (expr.op, expr.operands[0].into()),
             _ => return false,
         };
-        if step_is_view(ed.cx, op, ed.ty(pointer)) {
+        if step_is_view(ed.cx, views, op, ed.ty(pointer)) {
             return true;
         }
         pointer = source;
@@ -75,11 +91,11 @@ fn is_seen_as_matrix(ed: &Editor<'_>, mut pointer: Value) -> bool {
     false
 }
 
-fn lower(ed: &mut Editor<'_>, pass: &FunctionContext<'_>, storage: &Storage, slot: Slot) -> usize {
+fn lower(ed: &mut Editor<'_>, pass: &FunctionContext<'_>, views: Views, storage: &Storage, slot: Slot) -> usize {
     let (cx, mut placer, mut lowered) = (ed.cx, Placer::default(), 0);
     for reference in &storage.references {
         let (operand, address) = (reference.operand, &reference.address);
-        if reference.role == Role::Escape || !is_seen_as_matrix(ed, ed.operand(operand.user, operand.index)) {
+        if reference.role == Role::Escape || !is_viewed(ed, views, ed.operand(operand.user, operand.index)) {
             continue;
         }
         lowered += 1;
