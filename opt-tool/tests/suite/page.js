@@ -13,10 +13,13 @@
   click("#cost-table th button", "runs");
   const runs = texts("#cost-table td:nth-child(5)").map(Number);
   expect(runs, [...runs].sort((a, b) => b - a));
-  click("#cost-table td button", "@plain");
-  expect(texts("#function-name"), ["@plain"]);
+  click("#function-list button", "@plain");
   expect(texts("#diff div"), ["No pass changed this function."]);
+  const link = all("#cost-table td button").find((link) => link.textContent !== "@plain");
+  link.click();
+  expect(texts("#function-name"), [link.textContent]);
 
+  click("button", "Show all");
   const [timeline] = all("canvas"), box = timeline.getBoundingClientRect(), whole = timeline.toDataURL();
   const point = (type, x) => timeline.dispatchEvent(new PointerEvent(type, { clientX: box.left + x, clientY: box.top + 26 }));
   point("pointermove", 66);
@@ -27,6 +30,9 @@
   expect(timeline.toDataURL() === whole, false);
   click("button", "Show all");
   expect(timeline.toDataURL() === whole, true);
+  click("button", "Show the passes");
+  point("pointermove", 66);
+  expect(texts("#timeline-event")[0].startsWith("scalarizer on a.ll: "), true);
 
   for (const pass of ["dce", "simplifycfg", "scalarizer"]) {
     click("#growth-passes button", pass);
@@ -44,6 +50,11 @@
   expect(texts("#before text"), ["entry", "<b id=injected>", "end"]);
   expect(all("#after svg > path").length, 3);
   expect(texts("#diff .removed")[0], '-  %"<!-' + '-" = add <2 x i32> %v, %v');
+  search.value = "numbered";
+  search.dispatchEvent(new Event("input"));
+  click("#function-list button", "@numbered");
+  expect(texts("#diff .removed, #diff .added"), ["-  %_2 = add i32 %_0, 1"]);
+  expect(all("#graphs .only").length, 0);
   expect(all("#injected").length, 0);
   console.log("clicked through");
 }

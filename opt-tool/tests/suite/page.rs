@@ -14,6 +14,13 @@ entry:
 end:
   ret <2 x i32> %"<!--"
 }
+define i32 @numbered(i32) {
+  %2 = add i32 %0, 1
+  %3 = add i32 %0, 2
+  br label %4
+4:
+  ret i32 %3
+}
 define void @plain() {
   ret void
 }

@@ -128,7 +128,7 @@ impl Observer for Printer<'_> {
         match &mut self.old {
             Old::Nothing => {}
             Old::Functions(snapshot) => {
-                for Change { function, old, new } in snapshot.update(module, step) {
+                for Change { function, old, new } in snapshot.update(module) {
                     self.show_change(step, Some(&module.cx.global_label(function)), &old, &new);
                 }
             }

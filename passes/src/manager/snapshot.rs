@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use waveopt_ir::{Global, IndexMap, Module, text};
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+use waveopt_ir::{Global, IndexMap, Module, Value, text};
 
-use super::Step;
-
-/// The text of each defined function, with the revision of its body.
-pub struct Snapshot(IndexMap<Global, (String, u64)>);
+/// The text of each defined function.
+pub struct Snapshot(IndexMap<Global, String>);
 
 /// A function that a step changed. Its text is empty while it has no body.
 pub struct Change {
@@ -22,30 +22,43 @@ pub struct Change {
 impl Snapshot {
     /// Prints the functions of `module`.
     pub fn new(module: &Module) -> Self {
-        let entry = |body: &waveopt_ir::Body| {
-            (body.function(), (text::print_function(module, body.function()), body.revision()))
-        };
-        Self(module.bodies().map(entry).collect())
+        Self(module.bodies().map(|body| (body.function(), text::print_function(module, body.function()))).collect())
     }
 
-    /// Catches up with `module` after `step`, and returns what changed: in function order, then the deleted.
-    pub fn update(&mut self, module: &Module, step: &Step) -> Vec<Change> {
+    /// Catches up with `module`, and returns what changed: in function order, then the deleted.
+    pub fn update(&mut self, module: &Module) -> Vec<Change> {
+        let Self(mut old) = std::mem::replace(self, Self::new(module));
         let mut changes = Vec::new();
-        for body in module.bodies() {
-            let function = body.function();
-            let (text, revision) = self.0.entry(function).or_default();
-            // A module pass can change a function's text without editing its body.
-            if !step.is_function_pass() || *revision != body.revision() {
-                let new = text::print_function(module, function);
-                *revision = body.revision();
-                if *text != new {
-                    changes.push(Change { function, old: std::mem::replace(text, new.clone()), new });
-                }
+        for (&function, new) in &self.0 {
+            let old = old.get_mut(&function).map(std::mem::take).unwrap_or_default();
+            changes.extend((old != *new).then(|| Change { function, old, new: new.clone() }));
+        }
+        let deleted = old.into_iter().filter(|(function, _)| !self.0.contains_key(function));
+        changes.extend(deleted.map(|(function, old)| Change { function, old, new: String::new() }));
+        changes
+    }
+}
+
+/// Names unnamed values after the number that they first had, as in `%_12`.
+///
+/// Erasing one instruction renumbers all that follow, so a diff of the plain text marks nearly every line.
+#[derive(Default)]
+pub struct StableNames(FxHashMap<Global, IndexSet<Value>>);
+
+impl StableNames {
+    /// A copy of `module` in which every value of a function has a name, the same as in the earlier copies.
+    pub fn apply(&mut self, module: &Module) -> Module {
+        let mut copy = module.clone();
+        for mut ed in copy.editors() {
+            let (numbers, locals) = (self.0.entry(ed.function()).or_default(), text::Locals::of(&ed));
+            let in_blocks =
+                ed.blocks().flat_map(|block| std::iter::once(block.into()).chain(ed.insts(block).map(Value::from)));
+            let values = ed.args().map(Value::from).chain(in_blocks);
+            for value in values.filter(|&value| locals.number(&ed, value).is_some()).collect::<Vec<_>>() {
+                ed.set_name(value, format!("_{}", numbers.insert_full(value).0));
             }
         }
-        let deleted = self.0.extract_if(.., |&function, _| module.body(function).is_none());
-        changes.extend(deleted.map(|(function, (old, _))| Change { function, old, new: String::new() }));
-        changes
+        copy
     }
 }
 

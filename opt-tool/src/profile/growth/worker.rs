@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use cpu_time::ThreadTime;
 use serde::{Deserialize, Serialize};
 use waveopt_ir::Module;
 use waveopt_passes::manager::{PassManager, Record, RunError, Size, Stage, StageKind};
@@ -23,6 +24,8 @@ const MOST_ROUNDS: usize = 6;
 const SUSPICIOUS: f64 = 1.3;
 /// Output that grows this fast is evidence enough, and one more doubling could exhaust memory.
 const EXPLODING: f64 = 2.5;
+/// How far a thread's CPU clock can lag.
+const CPU_CLOCK_TICK: Duration = Duration::from_millis(if cfg!(windows) { 16 } else { 0 });
 
 /// One line of the worker's output.
 #[derive(Serialize, Deserialize)]
@@ -83,14 +86,20 @@ struct Worker<'a> {
 
 impl Worker<'_> {
     /// Runs the pass. `None` means that it turned the module down.
-    fn time(&self, mut module: Module) -> Result<Option<Stage>, RunError> {
+    fn time(&self, mut module: Module) -> Result<Option<Timed>, RunError> {
         send(&Message::Running(Size::of(&module).instructions));
         let mut record = Record::on();
         _ = self.watchdog.send(());
+        let clock = ThreadTime::now();
         let result = PassManager::new(&self.recipe.pipeline).record(&mut record).run(&mut module);
+        let busy = clock.elapsed() + CPU_CLOCK_TICK;
         _ = self.watchdog.send(());
         match result {
-            Ok(_) => Ok(record.stages().iter().find(|stage| stage.kind == StageKind::Pass).cloned()),
+            Ok(_) => Ok(record
+                .stages()
+                .iter()
+                .find(|stage| stage.kind == StageKind::Pass)
+                .map(|stage| Timed::new(stage, busy))),
             Err(error) if error.is_internal() => Err(error),
             Err(error) => {
                 send(&Message::Refused(error.to_string()));
@@ -104,9 +113,7 @@ impl Worker<'_> {
         for round in 0..MOST_ROUNDS {
             let mut points = Vec::new();
             for file in files {
-                let Some(stage) = self.time(self.recipe.load(Path::new(file))?)? else { continue };
-                points.extend(stage.functions.iter().map(|work| point(work.before, work.after, work.whole.time)));
-                points.extend(stage.functions.is_empty().then(|| whole(&stage)));
+                points.extend(self.time(self.recipe.load(Path::new(file))?)?.into_iter().flat_map(|timed| timed.parts));
             }
             keep_fastest(&mut fastest, points);
             let bins = fit::by_doubling(fastest.clone());
@@ -120,8 +127,8 @@ impl Worker<'_> {
 
     fn family(&self, family: &Family) -> Result<(), Error> {
         let measure = |doublings: usize| -> Result<_, Error> {
-            let stage = self.time(input::parse(family.name, (family.module)(2 << doublings).as_bytes())?)?;
-            Ok(stage.map(|stage| whole(&stage)))
+            let timed = self.time(input::parse(family.name, (family.module)(2 << doublings).as_bytes())?)?;
+            Ok(timed.map(|timed| timed.whole))
         };
         let mut fastest = Vec::new();
         while let Some(last) = measure(fastest.len())? {
@@ -147,14 +154,28 @@ impl Worker<'_> {
     }
 }
 
-fn point(before: Size, after: Size, time: Duration) -> Point {
-    Point { input: before.instructions, output: after.instructions, seconds: time.as_secs_f64() }
+/// One run of the pass.
+struct Timed {
+    whole: Point,
+    /// Each function for a function pass, and otherwise the whole.
+    parts: Vec<Point>,
 }
 
-/// What the manager computes before a function pass is linear, and would flatten the pass's own curve.
-fn whole(stage: &Stage) -> Point {
-    let in_functions = stage.functions.iter().map(|work| work.whole.time).reduce(|a, b| a + b);
-    point(stage.before, stage.after, in_functions.unwrap_or(stage.time))
+impl Timed {
+    /// On a busy machine only the longer runs are interrupted, which looks like growth. None can have taken more than
+    /// the time for which the thread was `busy`.
+    fn new(stage: &Stage, busy: Duration) -> Self {
+        let point = |before: Size, after: Size, time: Duration| Point {
+            input: before.instructions,
+            output: after.instructions,
+            seconds: time.min(busy).as_secs_f64(),
+        };
+        // What the manager computes before a function pass is linear, and would flatten the pass's own curve.
+        let in_functions = stage.functions.iter().map(|work| work.whole.time).reduce(|a, b| a + b);
+        let whole = point(stage.before, stage.after, in_functions.unwrap_or(stage.time));
+        let functions = stage.functions.iter().map(|work| point(work.before, work.after, work.whole.time));
+        Self { whole, parts: functions.chain(in_functions.is_none().then_some(whole)).collect() }
+    }
 }
 
 fn keep_fastest(fastest: &mut Vec<Point>, again: Vec<Point>) {

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
-use waveopt_ir::text::Locals;
-use waveopt_ir::{Block, Body, Global, Module};
-use waveopt_passes::manager::snapshot::{self, Snapshot, diff};
+use waveopt_ir::{Body, Global, Module};
+use waveopt_passes::manager::snapshot::{self, Snapshot, StableNames, diff};
 use waveopt_passes::manager::{Observer, PassManager, PassResult, Step};
 
 use super::drawing::{self, Drawing, Shape};
@@ -131,6 +130,7 @@ fn draw(histories: &mut [History], chosen: &[String]) -> Vec<Drawing> {
 struct Historian<'a> {
     file: usize,
     chosen: &'a [String],
+    names: StableNames,
     snapshot: Snapshot,
     step: usize,
     histories: IndexMap<Global, History>,
@@ -140,6 +140,8 @@ struct Historian<'a> {
 
 impl<'a> Historian<'a> {
     fn new(file: usize, module: &Module, record: &FileRecord, chosen: &'a [String]) -> Self {
+        let mut names = StableNames::default();
+        let module = &names.apply(module);
         let mut seconds = HashMap::<&str, f64>::new();
         for work in record.record.stages().iter().flat_map(|stage| &stage.functions) {
             *seconds.entry(&work.function).or_default() += work.whole.time.as_secs_f64();
@@ -158,13 +160,14 @@ impl<'a> Historian<'a> {
                 ignored.insert(body.function());
             }
         }
-        Self { file, chosen, snapshot: Snapshot::new(module), step: 0, histories, ignored }
+        Self { file, chosen, names, snapshot: Snapshot::new(module), step: 0, histories, ignored }
     }
 }
 
 impl Observer for Historian<'_> {
-    fn after(&mut self, step: &Step, module: &Module) -> PassResult {
-        let changes = self.snapshot.update(module, step);
+    fn after(&mut self, _: &Step, module: &Module) -> PassResult {
+        let module = &self.names.apply(module);
+        let changes = self.snapshot.update(module);
         for snapshot::Change { function, old, new } in
             changes.into_iter().filter(|change| !self.ignored.contains(&change.function))
         {
@@ -207,18 +210,9 @@ impl Graph {
         if blocks.len() + edges.len() > if is_chosen { LARGEST_CHOSEN_GRAPH } else { LARGEST_GRAPH } {
             return Self { blocks: blocks.len(), ..Self::default() };
         }
-        let labels = labels(body);
+        let labels: Vec<_> = body.blocks().map(|block| body.name_str(block).into_owned()).collect();
         let widths = labels.iter().map(|label| label.chars().count().min(LABEL_WIDTH).next_multiple_of(4)).collect();
         let edges = edges.into_iter().map(|(from, to)| (index(from), index(to))).collect();
         Self { blocks: blocks.len(), labels, drawing: None, shape: Some(Shape { widths, edges }) }
     }
-}
-
-/// Each block's name, or the number that the text gives it.
-fn labels(body: &Body) -> Vec<String> {
-    let locals = Locals::of(body);
-    let label = |block: Block| {
-        locals.number(body, block.into()).map_or_else(|| body.name_str(block).into_owned(), |number| number.to_string())
-    };
-    body.blocks().map(label).collect()
 }

@@ -87,7 +87,9 @@ for (const band of bands.values()) {
   band.top = timelineHeight;
   timelineHeight += band.lanes * LANE + 6;
 }
-let view = [0, end], dragStart = null;
+const passes = events.filter((event) => event.cat === "pass");
+const passesView = passes.length ? [passes[0].ts, passes.at(-1).ts + Math.max(passes.at(-1).dur, 1)] : [0, end];
+let view = passesView, dragStart = null;
 const plotWidth = () => canvas.clientWidth - GUTTER;
 const xOf = (time) => GUTTER + ((time - view[0]) / (view[1] - view[0])) * plotWidth();
 const timeAt = (x) => view[0] + (Math.max(x - GUTTER, 0) / plotWidth()) * (view[1] - view[0]);
@@ -136,6 +138,7 @@ fill(canvas, {
   },
 }, []);
 byId("zoom-out").addEventListener("click", () => { view = [0, end]; drawTimeline(); });
+byId("zoom-passes").addEventListener("click", () => { view = passesView; drawTimeline(); });
 addEventListener("resize", () => drawTimeline());
 
 // Growth. Each curve is scaled to end where the linear one does, so that only slopes differ.
@@ -163,7 +166,7 @@ function showGrowth(chosen) {
   const isFlagged = (pass) => data.growth.some((series) => series.pass === pass && series.flag);
   show("growth-passes", [...new Set(data.growth.map((series) => series.pass))].map((pass) =>
     html("button", { class: isFlagged(pass) ? "flagged" : undefined, "aria-pressed": pass === chosen, click: () => showGrowth(pass) }, pass)));
-  const power = (exponent) => (exponent === null ? "–" : `n^${exponent.toFixed(2)}`);
+  const power = (exponent) => (exponent === null ? "too short" : `n^${exponent.toFixed(2)}`);
   const caption = (series) => series.flag ?? series.refusal ??
     (series.points.length < 3 ? "too few sizes to fit" : `time ${power(series.time_exponent)}, size ${power(series.output_exponent)}`);
   show("growth-plots", data.growth.filter((series) => series.pass === chosen).map((series) =>
@@ -228,7 +231,7 @@ function showFunction(one, chosen = one.changes[0]) {
 show("subject", `${data.files.length === 1 ? data.files[0] : count(data.files.length, "file")} · ${seconds(summary.total.median)} · ` +
   `median of ${count(summary.repeats, "run")} on ${count(summary.threads, "thread")}`);
 show("timeline-note", data.events_left_out ? `The ${data.events_left_out} shortest events are left out; -time-trace has them all.` : "");
-show("functions-note", "Costliest first. Blocks that only one side has are tinted. ",
+show("functions-note", "Costliest first. Blocks that only one side has are tinted. An unnamed value keeps its first number, as in %_12. ",
   data.functions_left_out ? `To keep the page small it leaves out ${count(data.functions_left_out, "function")}; -function=NAME brings one in.` : "");
 showCosts(costColumns[0][1]);
 drawTimeline();
