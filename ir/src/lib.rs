@@ -25,6 +25,7 @@ pub mod dxil;
 pub mod effects;
 pub mod eval;
 pub mod exec;
+pub mod generics;
 mod model;
 pub mod parallel;
 pub mod remap;

@@ -5,6 +5,7 @@
 pub mod cfg;
 mod cleanup;
 mod default;
+pub mod generics;
 pub mod hoist;
 pub mod legalize;
 pub mod link;

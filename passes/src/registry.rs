@@ -32,6 +32,7 @@ pub const PASSES: &[PassInfo] = &[
     crate::hoist::licm::PASS,
     crate::hoist::gvn_hoist::PASS,
     crate::hoist::constant_arrays::PASS,
+    crate::hoist::shared::PASS,
 
     // Clean-up
     crate::cleanup::instsimplify::PASS,
@@ -51,10 +52,12 @@ pub const PASSES: &[PassInfo] = &[
 
     // Linking and generics
     crate::link::inline::PASS,
+    crate::generics::specialize::PASS,
 
     // Checks
     crate::legalize::verify::PASS,
     manager::builtin::VERIFY,
+    crate::hoist::shared::VERIFY,
     manager::builtin::RESUME,
     manager::builtin::PAUSE,
 

@@ -21,6 +21,7 @@ pub mod check;
 pub mod corpus;
 pub mod fuzz;
 mod generate;
+pub mod generic_programs;
 pub mod graphs;
 pub mod mutation;
 mod oracle;

@@ -2,6 +2,7 @@
 
 use super::{Effect, Intrinsic, is_assembly};
 use crate::dxil::{DeclaredMemory, DxOp, Traits, is_op_function, is_shader, op_args};
+use crate::generics::Reserved;
 use crate::{AttrSet, AttrValue, Body, Context, Dialect, Global, Inst, Signature};
 
 pub(super) fn of_dx_op(cx: &Context, body: &Body, call: Inst, op: DxOp) -> Effect {
@@ -139,6 +140,11 @@ pub(super) fn of_unknown_callee(convergent: bool) -> Effect {
 /// The effect of a call to a function, before [`Effect::settled`] and the attributes of the call.
 pub(super) fn of_function(cx: &Context, function: Global, definition_is_convergent: bool) -> Effect {
     let name = cx.global_name(function);
+    match Reserved::from_name(name) {
+        Some(Reserved::Lookup | Reserved::Specialize) => return Effect::HOISTABLE,
+        Some(Reserved::Witness) => return Effect::HOISTABLE | Effect::UNHOISTED,
+        None => {}
+    }
     let effect = match Intrinsic::from_name(name) {
         Some(intrinsic) => intrinsic.effect(),
         // A call that is no known operation could be any.

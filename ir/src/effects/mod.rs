@@ -46,6 +46,8 @@ bitflags::bitflags! {
         const SPECULATABLE = 1 << 12;
         /// Its operands decide its result, so one can stand for an equal one that it dominates.
         const DEDUPLICATED = 1 << 13;
+        /// Moves no further than it must to dominate its uses, although it could: a witness table.
+        const UNHOISTED = 1 << 14;
 
         /// Reads anything that can change.
         const READS = Self::READS_MEMORY.bits() | Self::READS_RESOURCES.bits() | Self::READS_STATE.bits();
@@ -92,7 +94,7 @@ impl Effect {
 
     /// Whether it may stand anywhere that its operands dominate.
     pub fn is_hoistable(self) -> bool {
-        self.contains(Effect::HOISTABLE)
+        self.contains(Effect::HOISTABLE) && !self.contains(Effect::UNHOISTED)
     }
 
     /// Whether it may move to another block that is sure to lead to it, if nothing on the way writes what it reads.
@@ -146,7 +148,7 @@ impl Effect {
     fn settled(mut self) -> Effect {
         let impure = Effect::OPAQUE | Effect::ORDERED | Effect::MAY_NOT_RETURN | Effect::CONVERGENT;
         self.set(Effect::DEDUPLICATED, !self.intersects(impure | Effect::NO_DUPLICATE));
-        self.set(Effect::SPECULATABLE, self.is_hoistable());
+        self.set(Effect::SPECULATABLE, self.contains(Effect::HOISTABLE));
         self
     }
 }

@@ -9,12 +9,14 @@ use super::printf::{self, Field, Piece};
 use super::trace::Seen;
 use crate::effects::Intrinsic;
 use crate::eval::{Kind, Scalar, intrinsic_stem};
+use crate::generics::Reserved;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 #[rustfmt::skip]
 pub(super) enum Library {
     Nothing, True, False, Assume, Lifetime, StackSave, StackRestore, MaskedLoad, MaskedStore,
     Memmove, Memset, Memcmp, Strlen, Strcmp, Malloc, Calloc, Realloc, Free, Printf, Puts, Putchar, Exit, Abort,
+    Generic(Reserved),
 }
 
 impl Library {
@@ -46,7 +48,7 @@ impl Library {
             (.., "puts") => Puts,
             (.., "putchar") => Putchar,
             (.., "exit") => Exit,
-            _ => return None,
+            _ => Generic(Reserved::from_name(name)?),
         })
     }
 }
@@ -60,6 +62,7 @@ impl<'a> Machine<'a> {
         let result = match function {
             Nothing | False => Scalar::ZERO,
             True => Scalar::new(1),
+            Generic(function) => self.reserved(lane, call, function),
             Assume if self.number(lane, call, 0)? == 0 => {
                 return Err(Trap::undefined("an assumption that does not hold"));
             }

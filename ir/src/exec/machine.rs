@@ -108,6 +108,7 @@ pub(super) struct Machine<'a> {
     /// Where `printf` writes. Without it, printing is noted in the trace.
     pub output: Option<&'a mut dyn Write>,
     pub perturbation: Option<Perturbation>,
+    pub requests: super::generics::Requests,
     pub trace: Trace,
     pub steps_left: i64,
 }
@@ -276,7 +277,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn enter(&mut self, lane: &mut Lane<'a>, function: Global, call: &Call) -> Result<(), Trap> {
+    fn enter(&mut self, lane: &mut Lane<'a>, function: Global, bound: &[Scalar], call: &Call) -> Result<(), Trap> {
         let (code, caller, base) = (self.program.code(function), lane.base(), lane.registers.len());
         if lane.frames.len() >= DEEPEST_STACK
             || base + code.registers.len() > MOST_REGISTERS / self.shape.lanes as usize + (1 << 20)
@@ -285,7 +286,10 @@ impl<'a> Machine<'a> {
         }
         lane.registers.extend_from_slice(&code.registers);
         self.memory.bulk_work += code.registers.len() as u64 / 16;
-        for (parameter, argument) in code.parameters.iter().zip(&call.arguments) {
+        for (parameter, &table) in code.parameters.iter().zip(bound).filter(|pair| pair.0.count > 0) {
+            lane.registers[base + parameter.start as usize] = table;
+        }
+        for (parameter, argument) in code.parameters.iter().skip(bound.len()).zip(&call.arguments) {
             for i in 0..argument.leaves.len().min(parameter.count as usize) {
                 lane.registers[base + parameter.start as usize + i] =
                     lane.registers[caller + argument.start as usize + i];
@@ -312,12 +316,13 @@ impl<'a> Machine<'a> {
     /// Carries out a call that does not involve other lanes.
     fn call(&mut self, lane: &mut Lane<'a>, call: &'a Call) -> Result<(), Trap> {
         match call.action {
-            Action::Function(function) => self.enter(lane, function, call)?,
+            Action::Function(function) => self.enter(lane, function, &[], call)?,
             Action::Indirect(register) => {
                 let cx = &self.program.module.cx;
                 let callee = self.settle(lane.register(register as usize), "a call through a pointer that is")?;
+                let (callee, bound) = self.requests.resolve(callee);
                 match self.program.function_at(callee.bits) {
-                    Some(function) if !cx.is_declaration(function) => self.enter(lane, function, call)?,
+                    Some(function) if !cx.is_declaration(function) => self.enter(lane, function, &bound, call)?,
                     Some(function) => match super::library::Library::named(cx.global_name(function)) {
                         Some(function) => self.library(lane, call, function)?,
                         None => self.unmodelled(lane, call, hash::of_name(cx.global_name(function)), None)?,

@@ -20,6 +20,7 @@ mod bytes;
 mod code;
 mod equiv;
 mod fault;
+mod generics;
 mod group;
 mod hash;
 mod inputs;

@@ -71,6 +71,7 @@ pub fn run(module: &Module, launch: &mut Launch, output: &mut dyn Write) -> Resu
         handles,
         output: Some(output),
         perturbation: None,
+        requests: Default::default(),
         trace: Trace::default(),
         steps_left: launch.step_limit.try_into().unwrap_or(i64::MAX),
     };

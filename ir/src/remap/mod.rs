@@ -7,7 +7,7 @@ mod walk;
 
 pub use import::Importer;
 
-use crate::{Const, Context, Global, HandleMap, Module};
+use crate::{Attachments, Const, Context, Editor, Global, HandleMap, Module, Node};
 use walk::{Leaves, Walk};
 
 /// Makes everything that uses each global use its replacement, which has the same type and is not itself replaced.
@@ -20,6 +20,36 @@ pub fn replace_globals(module: &mut Module, replacements: &[(Global, Const)]) {
 /// Makes metadata that names these globals hold `null` instead, and anything else `undef`.
 pub fn forget_globals(module: &mut Module, globals: &[Global]) {
     rewrite(module, globals.iter().map(|&global| (global, None)));
+}
+
+/// Gives the copy of a function debug scopes and variables of its own, since LLVM lets no two functions share a
+/// subprogram. Takes the attachments of the original, and returns those of the copy.
+pub fn fork_debug_scopes(copy: &mut Editor<'_>, attachments: Attachments) -> Attachments {
+    let cx = copy.cx;
+    let Some(subprogram) = cx.attachment(attachments, "dbg") else { return attachments };
+    let mut walk = Walk::<LocalScopes>::default();
+    walk.leaves.0 = Some(subprogram);
+    walk.between(cx, cx).body(copy);
+    walk.between(cx, cx).attachments(attachments)
+}
+
+/// The subprogram whose scopes are copied.
+#[derive(Default)]
+struct LocalScopes(Option<Node>);
+
+impl Leaves for LocalScopes {
+    const STAYS_IN_CONTEXT: bool = true;
+
+    fn global(&self, source: &Context, global: Global) -> Option<Const> {
+        Some(source.address_of(global))
+    }
+
+    fn must_copy(&self, source: &Context, node: Node) -> Option<bool> {
+        match source.node_kind(node) {
+            None | Some("DILocation" | "DILexicalBlock" | "DILexicalBlockFile" | "DILocalVariable" | "DILabel") => None,
+            kind => Some(self.0 == Some(node) || kind == Some("DIAssignID")),
+        }
+    }
 }
 
 /// What each global becomes, where it changes.

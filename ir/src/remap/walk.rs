@@ -16,6 +16,11 @@ pub(super) trait Leaves {
     /// `None` for a global that is gone.
     fn global(&self, source: &Context, global: Global) -> Option<Const>;
 
+    /// Within one context: whether a node is copied or kept whatever it leads to. By default that decides.
+    fn must_copy(&self, _source: &Context, _node: Node) -> Option<bool> {
+        None
+    }
+
     fn ty(&mut self, _source: &Context, _to: &Context, ty: Type) -> Type {
         ty
     }
@@ -137,6 +142,11 @@ impl<L: Leaves> Walker<'_, L> {
         let mut users: FxHashMap<Node, SmallVec<[Node; 2]>> = [(root, SmallVec::new())].into_iter().collect();
         let (mut pending, mut affected) = (vec![root], Vec::new());
         while let Some(node) = pending.pop() {
+            match self.walk.leaves.must_copy(self.source, node) {
+                Some(true) => affected.push(node),
+                Some(false) => continue,
+                None => {}
+            }
             for &operand in self.source.node_operands(node) {
                 match operand.as_node().filter(|&next| self.walk.nodes[next].is_none()) {
                     Some(next) => users

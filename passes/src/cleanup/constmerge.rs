@@ -9,6 +9,7 @@
 //! globals that they point to, so tables of equal strings merge in the same run, at any depth.
 
 use rustc_hash::FxHashMap;
+use waveopt_ir::generics::listed_tables;
 use waveopt_ir::remap::replace_globals;
 use waveopt_ir::{Const, ConstExpr, ConstKind, Context, Global, HandleMap, Linkage, Module, UnnamedAddr};
 
@@ -56,10 +57,11 @@ fn can_go(cx: &Context, global: Global) -> bool {
     data.linkage.is_local() && data.unnamed_addr == Some(UnnamedAddr::Everywhere)
 }
 
-/// The globals that `llvm.used` and `llvm.compiler.used` list.
+/// The globals that `llvm.used` and `llvm.compiler.used` list, and witness tables, whose identity is not their contents.
 fn marked_used(cx: &Context) -> HandleMap<Global, bool> {
     let lists = ["llvm.used", "llvm.compiler.used"].into_iter().filter_map(|name| cx.find_global(name));
     let mut work: Vec<_> = lists.flat_map(|list| cx.global(list).constants()).collect();
+    work.extend(listed_tables(cx).map(|(table, _)| cx.address_of(table)));
     let mut marked = HandleMap::default();
     while let Some(constant) = work.pop() {
         work.extend(cx.const_operands(constant));

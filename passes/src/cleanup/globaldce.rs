@@ -8,10 +8,10 @@
 //!
 //! The roots are the definitions that another module could name, and what the `dx.*` metadata needs.
 
-use waveopt_ir::{Global, Module};
+use waveopt_ir::Module;
 
 use crate::manager::{ModuleContext, Pass, PassInfo, PassResult};
-use crate::util::globals::{Reached, is_exported, named_by_dxil, remove_globals};
+use crate::util::globals::{remove_globals, unreached};
 
 /// The pass.
 pub const PASS: PassInfo =
@@ -19,9 +19,7 @@ pub const PASS: PassInfo =
 
 fn run(module: &mut Module, pass: &mut ModuleContext<'_>) -> PassResult {
     let cx = &module.cx;
-    let reached =
-        Reached::from(module, cx.globals().filter(|&global| is_exported(cx, global)).chain(named_by_dxil(cx)));
-    let dead: Vec<Global> = cx.globals().filter(|&global| !reached.contains(global)).collect();
+    let dead = unreached(module);
     let functions = dead.iter().filter(|&&global| cx.global(global).function().is_some()).count();
     pass.report.count("functions removed", functions);
     pass.report.count("variables removed", dead.len() - functions);

@@ -100,6 +100,14 @@ impl<S: Copy + Eq + Hash> ValueTable<S> {
         self.0.find(spread(hash), |member| member.is(body, hash, key, scope)).map(|member| member.inst)
     }
 
+    /// Takes out an instruction whose key has not changed since it was added.
+    pub fn forget(&mut self, body: &Body, inst: Inst, scope: S) {
+        let hash = FxBuildHasher.hash_one((Key::of(body, inst), scope)) as u32;
+        if let Ok(entry) = self.0.find_entry(spread(hash), |member| member.inst == inst) {
+            entry.remove();
+        }
+    }
+
     /// The instruction that stands for `inst`'s key: an earlier one, or else `inst`, which is added.
     /// The caller may put another with the same key in its place.
     #[inline]

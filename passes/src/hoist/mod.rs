@@ -11,3 +11,4 @@ pub mod key;
 pub mod licm;
 pub mod memory;
 mod motion;
+pub mod shared;

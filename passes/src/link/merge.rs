@@ -10,6 +10,7 @@ use waveopt_ir::{
 
 use super::symbols::{self, Source, label};
 use super::{Library, LinkError, metadata, resources};
+use crate::generics::Tables;
 use crate::util::globals::cast_address;
 
 /// All the inputs as one library.
@@ -32,7 +33,10 @@ impl Merged {
 
         for (Source { library, global }, copy) in copies {
             let (importer, cx) = (&mut importers[library], &mut merged.module.cx);
-            *cx.global_mut(copy) = GlobalData { name: cx.global(copy).name, ..importer.definition(cx, global) };
+            let (name, mut data) = (cx.global(copy).name, importer.definition(cx, global));
+            // Only a local symbol or a second copy of a witness table loses its name.
+            data.linkage = if name == data.name || data.linkage.is_local() { data.linkage } else { Linkage::Internal };
+            *cx.global_mut(copy) = GlobalData { name, ..data };
             if let Some(body) = libraries[library].module.body(global) {
                 let body = importer.body(cx, body, copy);
                 merged.module.set_body(body);
@@ -40,6 +44,7 @@ impl Merged {
         }
         merged.append_lists(libraries, &mut importers)?;
         merged.metadata = metadata::merge(&mut merged.module.cx, libraries, &mut importers)?;
+        Tables::merge(&mut merged.module).map_err(LinkError::new)?;
         Ok(merged)
     }
 
@@ -50,12 +55,16 @@ impl Merged {
         importers: &mut [Importer<'_>],
         problems: &mut Vec<String>,
     ) -> Result<Vec<(Source, Global)>, LinkError> {
-        let providers = symbols::resolve(libraries, problems);
+        let tables: Vec<_> = libraries.iter().map(|library| Tables::read(&library.module.cx)).collect();
+        let providers = symbols::resolve(libraries, &tables, problems);
         let resource_owners = resources::owners(libraries)?;
         let owner = |source: Source| {
             let cx = &libraries[source.library].module.cx;
             let name = symbols::shared_name(cx, source.global).filter(|_| !is_op_function(cx, source.global));
-            let provider = || name.map(|name| providers[name]);
+            // Every definition of a witness table is copied, to be compared with the others of its identity.
+            let is_table =
+                tables[source.library].identity(source.global).is_some() && !cx.is_declaration(source.global);
+            let provider = || name.filter(|_| !is_table).map(|name| providers[name]);
             resource_owners[source.library][source.global].or_else(provider).unwrap_or(source)
         };
         let all = libraries.iter().enumerate().flat_map(|(library, input)| {

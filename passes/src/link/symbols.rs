@@ -4,6 +4,7 @@ use waveopt_ir::dxil::GROUPSHARED;
 use waveopt_ir::{Context, Global, IndexMap, IndexSet, Linkage};
 
 use super::Library;
+use crate::generics::Tables;
 
 /// A global of one input.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,9 +22,10 @@ enum Claim {
     Strong,
 }
 
-fn claim(cx: &Context, global: Global) -> Claim {
+fn claim(cx: &Context, tables: &Tables, global: Global) -> Claim {
     match cx.global(global).linkage {
         _ if cx.is_declaration(global) => Claim::Declaration,
+        _ if tables.identity(global).is_some() => Claim::Weak,
         Linkage::AvailableExternally => Claim::Spare,
         // Every library that emulates `IsHelperLane` defines this variable, for all to share.
         Linkage::External if cx.global_name(global) == "dx.ishelper" => Claim::Weak,
@@ -86,7 +88,11 @@ fn report_split_variables(libraries: &[Library], providers: &IndexMap<&[u8], Sou
 
 /// For each name that inputs can share, the global that provides it: the firmest, and the first among equals.
 /// Two firm definitions add to `problems`.
-pub(super) fn resolve<'l>(libraries: &'l [Library], problems: &mut Vec<String>) -> IndexMap<&'l [u8], Source> {
+pub(super) fn resolve<'l>(
+    libraries: &'l [Library],
+    tables: &[Tables],
+    problems: &mut Vec<String>,
+) -> IndexMap<&'l [u8], Source> {
     let mut providers = IndexMap::<&[u8], Source>::default();
     for (library, Library { name: file, module }) in libraries.iter().enumerate() {
         let cx = &module.cx;
@@ -94,7 +100,10 @@ pub(super) fn resolve<'l>(libraries: &'l [Library], problems: &mut Vec<String>) 
             let Some(name) = shared_name(cx, global) else { continue };
             let provider = providers.entry(name).or_insert(Source { library, global });
             let other = &libraries[provider.library];
-            match (claim(&other.module.cx, provider.global), claim(cx, global)) {
+            match (
+                claim(&other.module.cx, &tables[provider.library], provider.global),
+                claim(cx, &tables[library], global),
+            ) {
                 (Claim::Strong, Claim::Strong) if provider.library != library => {
                     problems.push(format!(
                         "{} is defined in both {} and {file}",

@@ -99,6 +99,14 @@ pub fn cast_address(cx: &Context, address: Const, pointee: Type) -> Const {
     if from == to { address } else { cx.const_expr(Op::Cast(CastOp::Bitcast), Flags::empty(), to, &[address]) }
 }
 
+/// The globals that nothing exported, and nothing that the `dx.*` metadata needs, reaches.
+pub fn unreached(module: &Module) -> Vec<Global> {
+    let cx = &module.cx;
+    let reached =
+        Reached::from(module, cx.globals().filter(|&global| is_exported(cx, global)).chain(named_by_dxil(cx)));
+    cx.globals().filter(|&global| !reached.contains(global)).collect()
+}
+
 /// Keeps the pairs in `dx.typeAnnotations` whose subject, a function or the `undef` of a struct, passes `keep`.
 fn retain_type_annotations(cx: &mut Context, mut keep: impl FnMut(&Context, Const) -> bool) {
     let mut filter = |&node: &Node| {

@@ -6,6 +6,8 @@ mod control_flow;
 mod exec;
 mod filecheck;
 mod generators;
+mod generics;
+mod hoisted;
 mod manager;
 mod model;
 mod pipelines;

@@ -102,6 +102,7 @@ impl<'a> Execution<'a> {
         perturbation: Option<Perturbation>,
     ) -> Self {
         let mut machine = Machine {
+            requests: Default::default(),
             program,
             shape: setup.shape,
             group: setup.group,
