@@ -13,4 +13,5 @@ mod model;
 mod pipelines;
 mod text;
 mod text_errors;
+mod vectors;
 mod verifier;
