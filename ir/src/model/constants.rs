@@ -259,6 +259,11 @@ impl Context {
         &self.tables.constants.get(constant.index()).1
     }
 
+    /// Every constant interned so far, used or not, each after those that it is built from.
+    pub fn interned_constants(&self) -> impl Iterator<Item = Const> {
+        self.tables.constants.iter().map(|(index, _)| Const::from_index(index))
+    }
+
     /// A constant's type.
     #[inline]
     pub fn const_type(&self, constant: Const) -> Type {

@@ -54,6 +54,11 @@ impl<T> Interner<T> {
         self.items.push(item)
     }
 
+    /// Each item with its index, in the order in which they were added.
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &T)> {
+        self.items.iter()
+    }
+
     pub fn len(&self) -> usize {
         self.items.count()
     }

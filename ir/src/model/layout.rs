@@ -5,6 +5,7 @@
 //!
 //! Sizes saturate at `u64::MAX`, and a type with no size measures zero.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
@@ -32,6 +33,8 @@ pub struct DataLayout {
     vectors: Vec<Rule>,
     pointers: Vec<PointerRule>,
     structs: RwLock<FxHashMap<Type, Arc<StructLayout>>>,
+    /// Recent measures, found by the type's index: 24 bits of that index, 8 of the alignment's logarithm, 32 of size.
+    measures: [AtomicU64; 256],
 }
 
 #[derive(Clone, Copy)]
@@ -67,6 +70,7 @@ impl Default for DataLayout {
             vectors: Vec::new(),
             pointers: vec![PointerRule { address_space: 0, bits: 64, align: align_of_bits(64), index_bits: 64 }],
             structs: RwLock::default(),
+            measures: [const { AtomicU64::new(u64::MAX) }; _],
         }
     }
 }
@@ -197,8 +201,33 @@ impl Context {
         if self.layout.vectors_as_arrays { self.alloc_size(element) * 8 } else { self.size_in_bits(element) }
     }
 
+    /// The store size and the ABI alignment. Passes ask for these at every step of every address.
+    #[inline]
+    fn measure(&self, ty: Type) -> (u64, Align) {
+        let entry = self.layout.measures[ty.index() % self.layout.measures.len()].load(Ordering::Relaxed);
+        if entry >> 40 != ty.index() as u64 || entry == u64::MAX {
+            return self.measure_afresh(ty);
+        }
+        (entry & u64::from(u32::MAX), Align::from_log2((entry >> 32) as u32 & 0xff))
+    }
+
+    fn measure_afresh(&self, ty: Type) -> (u64, Align) {
+        let (size, align, index) = (self.count_store_size(ty), self.find_abi_align(ty), ty.index() as u64);
+        // What measures zero may be a struct that is defined later.
+        if (1..1 << 32).contains(&size) && index < 1 << 24 {
+            let entry = index << 40 | u64::from(align.bytes().ilog2()) << 32 | size;
+            self.layout.measures[ty.index() % self.layout.measures.len()].store(entry, Ordering::Relaxed);
+        }
+        (size, align)
+    }
+
     /// The bytes that a store may write.
+    #[inline]
     pub fn store_size(&self, ty: Type) -> u64 {
+        self.measure(ty).0
+    }
+
+    fn count_store_size(&self, ty: Type) -> u64 {
         match *self.kind(ty) {
             TypeKind::Array { element, len } => self.alloc_size(element).saturating_mul(len),
             TypeKind::Struct { .. } | TypeKind::Named { .. } => self.struct_layout(ty).size,
@@ -207,19 +236,26 @@ impl Context {
     }
 
     /// The bytes from one element of an array to the next.
+    #[inline]
     pub fn alloc_size(&self, ty: Type) -> u64 {
-        if self.is_aggregate(ty) { self.store_size(ty) } else { self.abi_align(ty).round_up(self.store_size(ty)) }
+        let (size, align) = self.measure(ty);
+        align.round_up(size)
     }
 
     /// The alignment that an access has when it states none.
+    #[inline]
     pub fn abi_align(&self, ty: Type) -> Align {
+        self.measure(ty).1
+    }
+
+    fn find_abi_align(&self, ty: Type) -> Align {
         let layout = &self.layout;
         match *self.kind(ty) {
             TypeKind::Int(bits) => layout.int_align(bits),
             TypeKind::Float(kind) => exact_or_natural(&layout.floats, kind.bits().into()),
             TypeKind::Pointer { address_space, .. } => layout.pointer(address_space).align,
-            TypeKind::Vector { element, .. } if layout.vectors_as_arrays => self.abi_align(element),
-            TypeKind::Array { element, .. } => self.abi_align(element),
+            TypeKind::Vector { element, .. } if layout.vectors_as_arrays => self.find_abi_align(element),
+            TypeKind::Array { element, .. } => self.find_abi_align(element),
             TypeKind::Struct { .. } | TypeKind::Named { .. } => self.struct_layout(ty).align,
             _ => exact_or_natural(&layout.vectors, self.size_in_bits(ty)),
         }

@@ -177,6 +177,11 @@ impl Context {
         self.tables.nodes.get(node.index()).get().unwrap_or_else(|| UNDEFINED.get_or_init(NodeData::default))
     }
 
+    /// The contents of every node made so far, used or not, in no particular order.
+    pub fn interned_nodes(&self) -> impl Iterator<Item = &NodeData> {
+        self.tables.nodes.iter().filter_map(|(_, node)| node.get())
+    }
+
     /// The operands of a node.
     #[inline]
     pub fn node_operands(&self, node: Node) -> &[Md] {

@@ -295,7 +295,8 @@ impl Align {
     /// One byte.
     pub const ONE: Self = Self::from_log2(0);
 
-    const fn from_log2(log2: u32) -> Self {
+    #[inline]
+    pub(super) const fn from_log2(log2: u32) -> Self {
         Self(std::num::NonZeroU8::MIN.saturating_add(log2 as u8))
     }
 
@@ -310,6 +311,7 @@ impl Align {
     }
 
     /// The alignment in bytes.
+    #[inline]
     pub fn bytes(self) -> u64 {
         1 << (self.0.get() - 1)
     }
@@ -320,8 +322,9 @@ impl Align {
     }
 
     /// The next multiple of the alignment.
+    #[inline]
     pub fn round_up(self, offset: u64) -> u64 {
-        offset.checked_next_multiple_of(self.bytes()).unwrap_or(u64::MAX)
+        offset.checked_add(self.bytes() - 1).map_or(u64::MAX, |past| past & !(self.bytes() - 1))
     }
 }
 

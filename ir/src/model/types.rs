@@ -221,7 +221,7 @@ impl Context {
     /// What a type is.
     #[inline]
     pub fn kind(&self, ty: Type) -> &TypeKind {
-        &self.tables.types.get(ty.index()).kind
+        FIXED_TYPES.get(ty.index()).unwrap_or_else(|| &self.tables.types.get(ty.index()).kind)
     }
 
     /// Every type interned so far, used or not, in no particular order.

@@ -14,7 +14,9 @@
 
 use waveopt_ir::{CastOp, Context, Editor, Inst, Op, Type, Value};
 
-use super::storage::{MAX_DEPTH, Placer, Role, Root, Slot, Storage, Transfer, innermost, is_matrix, local_variable};
+use super::storage::{
+    GlobalIndex, MAX_DEPTH, Placer, Role, Root, Slot, Storage, Transfer, innermost, is_matrix, local_variable,
+};
 use crate::manager::{FunctionContext, Pass, PassInfo, PassOption, PassResult};
 
 /// The registry entry.
@@ -43,7 +45,7 @@ fn run(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>, views: Views) -> Pas
     let locals = ed.all_insts().filter(|&inst| local_variable(cx, ed, inst).is_some()).map(Value::from);
     let arguments = ed.args().map(Value::from).filter(|&arg| cx.pointee(ed.ty(arg)).is_some());
     let mut storages: Vec<_> = locals.chain(arguments).map(|pointer| Storage::of_local(cx, ed, pointer)).collect();
-    storages.extend(Storage::of_globals(cx, ed, |global| cx.global(global).variable().is_some()));
+    storages.extend(Storage::of_globals(cx, ed, Some(&GlobalIndex::on_demand())));
     for storage in storages {
         let slot =
             slot_of(ed, storage.root).filter(|slot| cx.is_sized(slot.ty) && !is_matrix(cx, innermost(cx, slot.ty)));

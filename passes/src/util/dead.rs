@@ -29,7 +29,10 @@ pub fn erase_dead(ed: &mut Editor<'_>, candidates: &mut Vec<Inst>) -> usize {
 
 /// Erases every dead instruction of a function. Returns how many went.
 pub fn erase_all_dead(ed: &mut Editor<'_>) -> usize {
-    let mut unused = ed.all_insts().filter(|&inst| !ed.is_used(inst)).collect();
+    let mut unused = Vec::new();
+    for block in ed.blocks() {
+        unused.extend(ed.insts(block).filter(|&inst| is_dead(ed.cx, ed, inst)));
+    }
     erase_dead(ed, &mut unused)
 }
 

@@ -201,15 +201,23 @@ pub struct PartNames {
 }
 
 impl PartNames {
-    /// Prepares for parts with these infixes, none of which ends with a digit or with another.
+    /// Prepares for parts with these infixes, which start with a dot and end with neither a digit nor each other.
     pub fn new(editor: &mut Editor<'_>, infixes: &[&str]) -> Self {
+        let text = &editor.names.text;
+        let follows =
+            |dot: usize| infixes.iter().any(|infix| infix.bytes().eq(text[dot..].iter().copied().take(infix.len())));
+        if !memchr::memchr_iter(b'.', text).any(follows) {
+            return Self::default();
+        }
         if !editor.names.unlisted.is_empty() {
             editor.touch().list_names();
         }
         let base_of = |&(value, _): &(Value, u32)| {
             let name = editor.name(value);
             let stem = &name[..=name.iter().rposition(|byte| !byte.is_ascii_digit())?];
-            editor.find_value(infixes.iter().find_map(|infix| stem.strip_suffix(infix.as_bytes()))?)
+            let mut likely =
+                infixes.iter().filter(|infix| stem.len() < name.len() && infix.as_bytes().last() == stem.last());
+            editor.find_value(likely.find_map(|infix| stem.strip_suffix(infix.as_bytes()))?)
         };
         Self { crowded: editor.names.table.iter().filter_map(base_of).collect() }
     }

@@ -17,14 +17,15 @@ use std::iter::repeat;
 
 use waveopt_ir::analysis::Analyses;
 use waveopt_ir::dxil::{GROUPSHARED, Target};
-use waveopt_ir::{Context, Editor, Global, HandleMap, Inst, Module, Op, Type, Use};
+use waveopt_ir::{Context, Editor, Global, HandleMap, IndexMap, Inst, Module, Op, Type, Use};
 
 use self::pieces::Pieces;
 use self::plan::{Plan, Policy, Touch};
 use super::storage::expand::{Fill, expand_transfers, is_composite};
-use super::storage::references::{Hidden, hidden_uses};
+
 use super::storage::{
-    Reference, Role, Root, Storage, Transfer, innermost, is_own_variable, is_shader, local_variable, map_functions,
+    GlobalIndex, Hidden, Reference, Role, Root, Storage, Transfer, innermost, is_own_variable, is_shader,
+    local_variable, map_functions,
 };
 use crate::manager::{ModuleContext, Pass, PassInfo, PassResult};
 use crate::util::promote::{is_promotable, promote};
@@ -47,20 +48,13 @@ fn run(module: &mut Module, pass: &mut ModuleContext<'_>) -> PassResult {
     let target = pass.target;
     let mut candidates: Vec<_> =
         module.cx.variables().filter(|&global| may_split(&module.cx, global, target)).collect();
-    if !candidates.is_empty() {
-        let hidden = hidden_uses(module);
-        candidates.retain(|&global| hidden[global] == Hidden::Nowhere);
-    }
+    let index = GlobalIndex::new(&module.cx, &candidates);
     let mut touches = HandleMap::<Global, Option<Vec<Touch>>>::default();
     candidates.iter().for_each(|&global| touches[global] = Some(Vec::new()));
 
     let found = map_functions(module, repeat(()), |ed, ()| {
-        let globals = |ed: &Editor<'_>| match candidates.is_empty() {
-            true => Vec::new(),
-            false => Storage::of_globals(ed.cx, ed, |global| touches[global].is_some()),
-        };
-        let counts = split_locals(ed, target, &globals);
-        let mut storages = globals(ed);
+        let counts = split_locals(ed, target, index.as_ref());
+        let mut storages = Storage::of_globals(ed.cx, ed, index.as_ref());
         let touches: Vec<_> = storages.iter_mut().map(|storage| touches_of(ed, storage)).collect();
         (counts, storages, touches)
     });
@@ -79,7 +73,11 @@ fn run(module: &mut Module, pass: &mut ModuleContext<'_>) -> PassResult {
         storages.push(of_function);
     }
 
-    let mut split = waveopt_ir::IndexMap::default();
+    // Promotion may have put the address of a global in a debug instruction, so this is asked only now.
+    if let Some(hidden) = index.map(|index| index.hidden_uses(module)) {
+        candidates.retain(|&global| hidden[global] == Hidden::Nowhere);
+    }
+    let mut split = IndexMap::default();
     for global in candidates {
         let Some(touches) = touches[global].take().filter(|touches| !touches.is_empty()) else { continue };
         let data = module.cx.global(global);
@@ -130,28 +128,22 @@ fn locals(ed: &Editor<'_>) -> Vec<Inst> {
     ed.insts(ed.entry()).filter(|&inst| local_variable(ed.cx, ed, inst).is_some()).collect()
 }
 
-fn split_locals(ed: &mut Editor<'_>, target: Target, globals: &dyn Fn(&Editor<'_>) -> Vec<Storage>) -> Counts {
+fn split_locals(ed: &mut Editor<'_>, target: Target, globals: Option<&GlobalIndex>) -> Counts {
     let (cx, mut counts, mut analyses) = (ed.cx, Counts::default(), Analyses::default());
     for _ in 0..ROUNDS {
-        // One that is ready for promotion, and no aggregate, needs no closer look.
-        let is_ready = |ed: &Editor<'_>, local| {
-            matches!(ed.op(local), Op::Alloca { allocated, .. } if !is_composite(cx, allocated))
-                && is_promotable(cx, ed, local)
-        };
-        let follow = |ed: &Editor<'_>| -> Vec<_> {
-            locals(ed)
-                .into_iter()
-                .filter(|&local| !is_ready(ed, local))
-                .map(|local| Storage::of_local(cx, ed, local))
-                .collect()
-        };
-        let mut storages = follow(ed);
-        let expanded = expand_copies(ed, storages.iter().chain(&globals(ed)));
-        if expanded > 0 {
-            storages = follow(ed);
+        let copies: Vec<_> = ed.all_insts().filter(|&inst| is_copy(ed, inst)).collect();
+        if !copies.is_empty() {
+            let mut storages = Storage::of_globals(cx, ed, globals);
+            storages.extend(locals(ed).into_iter().map(|local| Storage::of_local(cx, ed, local)));
+            counts.expanded += expand_copies(ed, &storages, &copies);
         }
-        counts.expanded += expanded;
-        counts.split += storages.iter_mut().filter_map(|storage| split_local(ed, storage, target)).count();
+        for local in locals(ed) {
+            // One that is ready for promotion, and no aggregate, needs no closer look.
+            let is_aggregate = local_variable(cx, ed, local).is_some_and(|(ty, _)| is_composite(cx, ty));
+            if is_aggregate || !is_promotable(cx, ed, local) {
+                counts.split += usize::from(split_local(ed, local, target).is_some());
+            }
+        }
 
         let mut ready = locals(ed);
         ready.retain(|&local| is_promotable(cx, ed, local));
@@ -166,15 +158,14 @@ fn split_locals(ed: &mut Editor<'_>, target: Target, globals: &dyn Fn(&Editor<'_
     counts
 }
 
-fn split_local(ed: &mut Editor<'_>, storage: &mut Storage, target: Target) -> Option<()> {
-    let Root::Local(pointer) = storage.root else { return None };
-    let (cx, alloca) = (ed.cx, pointer.as_inst()?);
+fn split_local(ed: &mut Editor<'_>, alloca: Inst, target: Target) -> Option<()> {
+    let (cx, storage) = (ed.cx, &mut Storage::of_local(ed.cx, ed, alloca));
     let variable = local_variable(cx, ed, alloca)?;
     let touches = touches_of(ed, storage)?;
     // A vector or a scalar is its own only piece, yet its accesses may have to change for it to be promoted.
     let is_plain = |touch: &Touch| touch.divisible && touch.address.terms.is_empty();
     let is_direct =
-        |r: &Reference| ed.operand(r.operand.user, r.operand.index) == pointer && r.role == Role::Transfer(variable.0);
+        |r: &Reference| ed.operand(r.operand.user, r.operand.index) == alloca && r.role == Role::Transfer(variable.0);
     let gains_nothing =
         cx.is_aggregate(variable.0) || !touches.iter().all(is_plain) || storage.references.iter().all(is_direct);
     let plan = Plan::new(cx, variable.0, touches, Policy { target, is_local: true, keeps_vectors: false });
@@ -213,8 +204,19 @@ fn touches_of(ed: &Editor<'_>, storage: &mut Storage) -> Option<Vec<Touch>> {
     references.map(touch).collect()
 }
 
+/// Whether an instruction moves more than one scalar or vector.
+#[inline]
+fn is_copy(ed: &Editor<'_>, inst: Inst) -> bool {
+    match (ed.op(inst), ed.ty(inst)) {
+        (Op::Load(_), ty) => is_composite(ed.cx, ty),
+        (Op::Store(_), _) => is_composite(ed.cx, ed.ty(ed.operand(inst, 0))),
+        (Op::Call(_), Type::VOID) => Fill::of(ed, inst).is_some(),
+        _ => false,
+    }
+}
+
 /// Expands the copies, fills and whole-aggregate accesses that stand in the way. Returns how many it expanded.
-fn expand_copies<'a>(ed: &mut Editor<'_>, storages: impl Iterator<Item = &'a Storage>) -> usize {
+fn expand_copies(ed: &mut Editor<'_>, storages: &[Storage], copies: &[Inst]) -> usize {
     let (cx, mut fills, mut transfers) = (ed.cx, Vec::new(), Vec::new());
     // DXIL has no `llvm.memcpy`, so there each is expanded, whatever comes of the variable.
     let expands_all = is_shader(cx);
@@ -248,7 +250,7 @@ fn expand_copies<'a>(ed: &mut Editor<'_>, storages: impl Iterator<Item = &'a Sto
     // Of the two sides of a copy, one that is more than bytes knows better what is copied.
     fills.sort_by_key(|&(_, (ty, _))| innermost(cx, ty) == Type::I8);
     if expands_all {
-        let calls = ed.all_insts().filter(|&inst| Fill::of(ed, inst).is_some());
+        let calls = copies.iter().copied().filter(|&inst| matches!(ed.op(inst), Op::Call(_)));
         fills.extend(calls.map(|user| (user, (Fill::pointee(ed, Use { user, index: 1 }), 0))));
     }
     let mut expanded = 0;

@@ -8,13 +8,15 @@ mod access;
 mod address;
 mod constant;
 pub mod expand;
+mod globals;
 mod place;
-pub mod references;
+mod references;
 pub mod retype;
 
 pub use access::{Part, Transfer};
 pub use address::{Address, Term};
 pub use constant::{MAX_ELEMENTS, read_constant};
+pub use globals::{GlobalIndex, Hidden};
 pub use place::{Placer, Slot, replace_alloca};
 pub use references::{Reference, Role, Root, Storage};
 

@@ -1,13 +1,9 @@
 //! Finding everything that a function does with a variable.
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use waveopt_ir::effects::Intrinsic;
-use waveopt_ir::{
-    Body, CastOp, Const, ConstKind, Context, Editor, Global, HandleMap, IndexMap, Inst, Md, Module, Node, Op, Type,
-    Use, Value,
-};
+use waveopt_ir::{Body, CastOp, Context, Editor, Global, IndexMap, Inst, Op, Type, Use, Value};
 
-use super::Address;
+use super::{Address, GlobalIndex};
 
 /// A variable.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -69,30 +65,18 @@ impl Storage {
         storage
     }
 
-    /// Follows each of the `wanted` globals that a function names, in the order of first use.
-    pub fn of_globals(cx: &Context, body: &Body, wanted: impl Fn(Global) -> bool) -> Vec<Self> {
+    /// Follows each global of the index that a function names, in the order of first use.
+    pub fn of_globals(cx: &Context, body: &Body, globals: Option<&GlobalIndex>) -> Vec<Self> {
+        let Some(globals) = globals else { return Vec::new() };
         let mut found = IndexMap::<Global, Self>::default();
-        let mut addresses = FxHashMap::default();
-        for user in body.all_insts().filter(|&inst| !body.op(inst).is_debug()) {
+        for user in body.all_insts() {
             for (index, operand) in body.operands(user).iter().enumerate() {
-                let Some(constant) = operand.as_const() else { continue };
-                let start;
-                let (global, address) = match *cx.const_kind(constant) {
-                    ConstKind::Global(global) => {
-                        start = Address::default();
-                        (global, &start)
-                    }
-                    ConstKind::Expr(_) => {
-                        match addresses.entry(constant).or_insert_with(|| constant_address(cx, constant)) {
-                            Some((global, address)) => (*global, &*address),
-                            None => continue,
-                        }
-                    }
-                    _ => continue,
-                };
-                if wanted(global) {
+                if let Some(constant) = operand.as_const()
+                    && let Some((global, address)) = globals.address(cx, constant)
+                    && !body.op(user).is_debug()
+                {
                     let storage = found.entry(global).or_insert_with(|| Self::new(Root::Global(global)));
-                    storage.add(cx, body, Use { user, index }, address);
+                    storage.add(cx, body, Use { user, index }, &address);
                 }
             }
         }
@@ -149,85 +133,4 @@ impl Storage {
             }
         }
     }
-}
-
-/// The global that a constant points into, and where.
-fn constant_address(cx: &Context, mut constant: Const) -> Option<(Global, Address)> {
-    let mut address = Address::default();
-    while let Some(expr) = cx.as_expr(constant).filter(|_| cx.is_pointer(cx.const_type(constant))) {
-        match expr.op {
-            Op::Gep(source) => {
-                address = address.step(cx, source, expr.operands[1..].iter().map(|&c| c.into()), None)?
-            }
-            Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast) => {}
-            _ => return None,
-        }
-        constant = expr.operands[0];
-    }
-    Some((cx.as_global(constant)?, address))
-}
-
-/// How a global is named where no [`Storage`] shows it.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Hidden {
-    #[default]
-    Nowhere,
-    /// Only as a whole operand of metadata or of a debug instruction, which takes any type.
-    InMetadata,
-    /// In an initializer, or inside a constant.
-    InConstant,
-}
-
-/// How each global is named outside of the addresses in instructions.
-pub fn hidden_uses(module: &Module) -> HandleMap<Global, Hidden> {
-    let cx = &module.cx;
-    let mut work: Vec<Md> = cx.named_metadata.values().flatten().map(|&node| node.into()).collect();
-    let mut constants = Vec::new();
-    for data in cx.globals().map(|global| cx.global(global)) {
-        constants.extend(data.constants());
-        work.extend(cx.attachments(data.attachments).iter().map(|entry| Md::from(entry.1)));
-    }
-    let (mut seen_operands, mut seen_lists) = (FxHashSet::default(), FxHashSet::default());
-    for body in module.bodies() {
-        for inst in body.all_insts() {
-            let (data, is_debug) = (body.inst(inst), body.op(inst).is_debug());
-            if !cx.attachments(data.attachments).is_empty() && seen_lists.insert(data.attachments) {
-                work.extend(cx.attachments(data.attachments).iter().map(|entry| Md::from(entry.1)));
-            }
-            for constant in body.operands(inst).iter().filter_map(|operand| operand.as_const()) {
-                let is_plain = cx.const_operands(constant).is_empty() && cx.const_type(constant) != Type::METADATA;
-                if is_debug {
-                    work.push(constant.into());
-                } else if !is_plain && seen_operands.insert(constant) && constant_address(cx, constant).is_none() {
-                    constants.push(constant);
-                }
-            }
-        }
-    }
-    let mut hidden = HandleMap::<Global, Hidden>::default();
-    let (mut seen_constants, mut seen_nodes) =
-        (HandleMap::<Const, bool>::default(), HandleMap::<Node, bool>::default());
-    loop {
-        if let Some(constant) = constants.pop() {
-            match *cx.const_kind(constant) {
-                _ if std::mem::replace(&mut seen_constants[constant], true) => {}
-                ConstKind::Global(global) => hidden[global] = Hidden::InConstant,
-                ConstKind::Metadata(inner) => work.push(inner),
-                _ => constants.extend(cx.const_operands(constant)),
-            }
-            continue;
-        }
-        match work.pop() {
-            Some(Md::Node(node)) if !std::mem::replace(&mut seen_nodes[node], true) => {
-                work.extend(cx.node_operands(node))
-            }
-            Some(Md::Const(constant)) => match cx.as_global(constant) {
-                Some(global) => hidden[global] = hidden[global].max(Hidden::InMetadata),
-                None => constants.push(constant),
-            },
-            Some(_) => {}
-            None => break,
-        }
-    }
-    hidden
 }

@@ -9,10 +9,10 @@ use waveopt_ir::remap::replace_globals;
 use waveopt_ir::{CastOp, Context, Editor, Flags, Global, GlobalData, HandleMap, Inst, Module, Op, Type};
 
 use super::expand::{expand_transfers, is_composite};
-use super::references::{Hidden, hidden_uses};
+
 use super::{
-    Placer, Reference, Role, Root, Slot, Storage, is_own_variable, local_variable, map_functions, read_constant,
-    replace_alloca, stated,
+    GlobalIndex, Hidden, Placer, Reference, Role, Root, Slot, Storage, is_own_variable, local_variable, map_functions,
+    read_constant, replace_alloca, stated,
 };
 use crate::manager::Report;
 
@@ -43,12 +43,10 @@ pub fn retype<R: Retyping>(module: &mut Module, retyping: &R, report: &mut Repor
         new_types[global] = retyping.new_type(cx, cx.global(global).value_type);
     }
     let candidates: Vec<_> = cx.variables().filter(|&global| new_types[global].is_some()).collect();
+    let index = GlobalIndex::new(cx, &candidates);
     let found = map_functions(module, repeat(()), |ed, ()| {
         let locals = retype_locals(ed, retyping);
-        let find = |ed: &Editor<'_>| match candidates.is_empty() {
-            true => Vec::new(),
-            false => Storage::of_globals(ed.cx, ed, |global| new_types[global].is_some()),
-        };
+        let find = |ed: &Editor<'_>| Storage::of_globals(ed.cx, ed, index.as_ref());
         let mut storages = find(ed);
         let is_pinned = |storage: &Storage| match storage.root {
             Root::Global(global) => retyping.is_pinned(ed, ed.cx.global(global).value_type, storage).then_some(global),
@@ -77,9 +75,7 @@ pub fn retype<R: Retyping>(module: &mut Module, retyping: &R, report: &mut Repor
             None => report.missed(|| format!("the initializer of @{} cannot be reshaped", module.cx.global_name(old))),
         }
     }
-    if replaced.is_empty() {
-        return;
-    }
+    let Some(index) = index.filter(|_| !replaced.is_empty()) else { return };
     map_functions(module, found, |ed, (_, _, storages)| {
         for storage in storages {
             if let Root::Global(global) = storage.root
@@ -90,7 +86,7 @@ pub fn retype<R: Retyping>(module: &mut Module, retyping: &R, report: &mut Repor
         }
     });
     report.count("globals retyped", replaced.len());
-    retire_globals(module, &replaced);
+    retire_globals(module, &index, &replaced);
 }
 
 fn retype_locals(ed: &mut Editor<'_>, retyping: &impl Retyping) -> usize {
@@ -157,8 +153,8 @@ fn add_retyped_global(cx: &mut Context, old: Global, ty: Type, suffix: &str) -> 
 }
 
 /// Removes the old globals. Initializers and metadata that name one get the new one instead.
-fn retire_globals(module: &mut Module, replaced: &[(Global, Global)]) {
-    let (cx, hidden) = (&module.cx, hidden_uses(module));
+fn retire_globals(module: &mut Module, index: &GlobalIndex, replaced: &[(Global, Global)]) {
+    let (cx, hidden) = (&module.cx, index.hidden_uses(module));
     let cast = |&(old, new): &(Global, Global)| {
         let (ty, address) = (cx.const_type(cx.address_of(old)), cx.address_of(new));
         let same = cx.const_type(address) == ty || hidden[old] == Hidden::InMetadata;

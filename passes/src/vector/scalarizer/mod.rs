@@ -45,8 +45,14 @@ struct Scalarizer {
 
 impl FunctionPass for Scalarizer {
     fn run(&self, ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) -> PassResult {
-        let Some(lanes) = count_lanes(ed, pass, self.load_store) else { return Ok(()) };
+        if !ed
+            .all_insts()
+            .any(|inst| vector_lanes(ed, inst).is_some_and(|lanes| !pass.target.keeps_vector(lanes.into())))
+        {
+            return Ok(());
+        }
         let cfg = pass.analyses.cfg(ed);
+        let (work, lanes) = self.find_work(ed, &cfg, pass);
         // Growing the arenas later would copy them, and room that is never touched costs nothing.
         ed.reserve(lanes + lanes / 4, 3 * lanes, 0);
         let has_edge_values = ed.blocks().filter_map(|block| ed.terminator(block)).any(|end| ed.ty(end) != Type::VOID);
@@ -64,13 +70,7 @@ impl FunctionPass for Scalarizer {
             scalar_callees: FxHashMap::default(),
         };
         splitter.clear_unreachable(&cfg);
-        for &block in cfg.rpo() {
-            let mut next = splitter.ed.first_inst(block);
-            while let Some(inst) = next {
-                next = splitter.ed.next_inst(inst);
-                splitter.visit(inst);
-            }
-        }
+        work.into_iter().for_each(|inst| splitter.visit(inst));
         splitter.fill_phis();
         pass.report.count("vector operations split", splitter.split.len());
         pass.report.count("vectors rebuilt", splitter.finish());
@@ -78,34 +78,44 @@ impl FunctionPass for Scalarizer {
     }
 }
 
-/// About how many scalars the function will gain. `None` if it has nothing to split.
-fn count_lanes(ed: &Editor<'_>, pass: &mut FunctionContext<'_>, load_store: bool) -> Option<usize> {
-    let mut total = None;
-    for inst in ed.all_insts() {
-        let data = ed.inst(inst);
-        let ty = match data.op {
-            Op::ExtractElement | Op::Store(_) => ed.ty(ed.operand(inst, 0)),
-            Op::Cast(CastOp::Bitcast) | Op::Call(_) if ed.cx.as_vector(data.ty).is_none() => {
-                ed.operands(inst).last().map_or(data.ty, |&operand| ed.ty(operand))
-            }
-            _ => data.ty,
-        };
-        match ed.cx.as_vector(ty) {
-            Some((_, lanes)) if lanes > MAX_LANES => {
-                pass.report.missed(|| format!("a vector of {lanes} lanes stays whole: the limit is {MAX_LANES}"));
-            }
-            Some((_, lanes)) if !pass.target.keeps_vector(lanes.into()) => {
-                let per_lane = match data.op {
-                    Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => 0,
-                    Op::Load(_) | Op::Store(_) if load_store => 2,
-                    _ => 1,
+impl Scalarizer {
+    /// The instructions to visit, in order, and about how many scalars they will make.
+    fn find_work(self, ed: &Editor<'_>, cfg: &Cfg, pass: &mut FunctionContext<'_>) -> (Vec<Inst>, usize) {
+        let (mut work, mut total) = (Vec::new(), 0);
+        for &block in cfg.rpo() {
+            for inst in ed.insts(block) {
+                let Some(lanes) = vector_lanes(ed, inst).filter(|&lanes| !pass.target.keeps_vector(lanes.into()))
+                else {
+                    continue;
                 };
-                *total.get_or_insert(0) += per_lane * lanes as usize;
+                if lanes > MAX_LANES {
+                    pass.report.missed(|| format!("a vector of {lanes} lanes stays whole: the limit is {MAX_LANES}"));
+                    continue;
+                }
+                work.push(inst);
+                total += match ed.op(inst) {
+                    Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => 0,
+                    Op::Load(_) | Op::Store(_) if self.load_store => 2 * lanes as usize,
+                    _ => lanes as usize,
+                };
             }
-            _ => {}
         }
+        (work, total)
     }
-    total
+}
+
+/// The lanes of the vector that an instruction makes or takes apart: for a bitcast, of the shorter side.
+#[inline]
+fn vector_lanes(ed: &Editor<'_>, inst: Inst) -> Option<u32> {
+    let lanes = |ty| ed.cx.as_vector(ty).map(|(_, lanes)| lanes);
+    let data = ed.inst(inst);
+    match data.op {
+        Op::ExtractElement | Op::Store(_) => lanes(ed.ty(ed.operand(inst, 0))),
+        Op::Cast(CastOp::Bitcast) => lanes(ed.ty(ed.operand(inst, 0))).into_iter().chain(lanes(data.ty)).min(),
+        // A reduction, and a call that gives a struct of vectors, end with a vector argument.
+        Op::Call(_) if data.ty != Type::VOID => lanes(data.ty).or_else(|| lanes(ed.ty(*ed.operands(inst).last()?))),
+        _ => lanes(data.ty),
+    }
 }
 
 /// A vector type that is to be split.
