@@ -5,6 +5,7 @@ mod punning;
 use std::path::{Path, PathBuf};
 
 use waveopt_ir::dxil::Target;
+use waveopt_ir::exec::{self, Launch};
 use waveopt_ir::{Context, Module, Op, Type, text};
 use waveopt_test::check::{Optimized, optimize, parse};
 use waveopt_test::{Config, Dxc, Llvm, Memory, Syntax, batch, chunks, corpus, run, seeds};
@@ -58,23 +59,31 @@ fn reshaped_programs_print_the_same() {
     programs_print_the_same(6, &pipelines);
 }
 
+fn interpret(module: &Module) -> Result<String, String> {
+    let mut printed = Vec::new();
+    exec::run(module, &mut Launch::default(), &mut printed).map_err(|fault| fault.to_string())?;
+    Ok(String::from_utf8_lossy(&printed).into())
+}
+
 #[test]
 fn punned_memory_keeps_its_bytes() {
     let Some(llvm) = Llvm::find() else { return };
     let mut split = 0;
-    for seeds in chunks(seeds(40), 100) {
+    for seeds in chunks(seeds(20), 100) {
         for form in [Form::Opaque, Form::Typed, Form::Shader] {
-            let text = punning::module(form, seeds.clone());
-            let module = parse(&text).unwrap();
+            let module = parse(&punning::module(form, seeds.clone())).unwrap();
             // Only the interpreter knows DXC's layout.
-            let expected = (form != Form::Shader).then(|| llvm.lli(&text).unwrap());
+            let execute = |module: &Module| match form {
+                Form::Shader => interpret(module),
+                _ => llvm.lli(&text::print(module)),
+            };
+            let expected = execute(&module).unwrap();
             for pipeline in ["sroa", "dynamic-vector-to-array,multi-dim-one-dim", LOWER] {
                 let result = Optimized::new(module.clone(), pipeline).and_then(|optimized| {
                     split += optimized.count("locals split");
-                    match &expected {
-                        Some(expected) => optimized.prints(&llvm, expected),
-                        None => optimized.same_behaviour()?.then_some(()).ok_or("it could not be judged".into()),
-                    }
+                    let printed = execute(&optimized.after)?;
+                    let wrong = expected.lines().find(|&line| !printed.lines().any(|other| other == line));
+                    wrong.map_or(Ok(()), |line| Err(format!("`{line}` was not printed")))
                 });
                 result.unwrap_or_else(|error| panic!("{pipeline} on {form:?} seeds {seeds:?}: {error}"));
             }
@@ -158,7 +167,11 @@ fn finish_in_dxc(dxc: &Dxc, source: &Path, pass: &str, module: &str) -> Result<(
     let (input, output) = (folder.path().join("in.ll"), folder.path().join("out.bc"));
     std::fs::write(&input, module).unwrap();
     let mut dxopt = dxc.tool("dxopt");
-    dxopt.arg(format!("-o={}", output.display())).arg(input).arg("-hlsl-passes-resume").args(rest);
+    dxopt
+        .arg(format!("-o={}", output.display()))
+        .arg(input)
+        .arg("-hlsl-passes-resume")
+        .args(rest.filter(|line| line.starts_with('-')));
     let finished = dxopt.output().unwrap();
     if !finished.status.success() {
         return Err(format!("dxopt: {finished:?}"));

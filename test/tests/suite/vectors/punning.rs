@@ -6,7 +6,7 @@ use fastrand::Rng;
 use waveopt_ir::text::type_text;
 use waveopt_ir::{Context, Dialect, Type};
 
-const DXC_LAYOUT: &str = "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64";
+const DXC_LAYOUT: &str = "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64";
 
 /// How a module is written.
 #[derive(Clone, Copy, Debug, PartialEq)]
