@@ -69,6 +69,9 @@ fn parse_module(name: &str, bytes: &[u8]) -> Result<Module, Error> {
         [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => {
             refuse("SPIR-V, not LLVM IR or DXIL; compile the shader without -spirv")
         }
+        _ if bytes.starts_with(b"Microsoft C/C++ MSF") => {
+            refuse("a PDB, not a shader; pass the container that it describes")
+        }
         _ if bitcode::is_bitcode(bytes) => bitcode::read(bytes).map_err(Error::because(name)),
         _ => text::parse(bytes, name).or_else(|error| match source_language(bytes) {
             Some(what) => refuse(what),

@@ -8,6 +8,7 @@ mod assemble;
 mod bytes;
 mod counters;
 mod digest;
+mod fingerprint;
 mod layout;
 mod pipeline_state;
 mod program;
@@ -65,7 +66,7 @@ pub fn read(bytes: &[u8]) -> Result<(Module, Container), ReadError> {
     let mut module = program::read(program)?;
     let mut origin = Origin { part: PartName::PROGRAM, instructions: 0, kept: strip::Kept::EVERYTHING };
     if let Some(debug) = find(PartName::DEBUG_PROGRAM).map(program::read).transpose()?
-        && strip::has_same_code(&debug, &module)
+        && fingerprint::of(&debug) == fingerprint::of(&module)
     {
         (origin.part, origin.kept) = (PartName::DEBUG_PROGRAM, strip::Kept::by(&module));
         module = debug;

@@ -1,7 +1,7 @@
 //! Derives the program that runs from the debug program.
 
 use crate::dxil::Metadata;
-use crate::{Body, Const, Context, Global, IndexSet, Module, Node, Value};
+use crate::{Body, Context, Module, Node, Value};
 
 /// Which reflection data a program holds. DXC's `-Qkeep_reflect_in_dxil` and its libraries keep some of it.
 #[derive(Clone, Copy)]
@@ -46,40 +46,6 @@ fn is_debug_flag(cx: &Context, flag: Node) -> bool {
 pub(super) fn has_debug_info(cx: &Context) -> bool {
     !cx.named_nodes("llvm.dbg.cu").is_empty()
         || cx.named_nodes("llvm.module.flags").iter().any(|&flag| is_debug_flag(cx, flag))
-}
-
-/// Whether two modules do the same operations in the same order. A tool that knows nothing of debug programs may have
-/// changed only the program that runs, and the debug program is then stale.
-pub(super) fn has_same_code(debug: &Module, program: &Module) -> bool {
-    fn code(module: &Module) -> impl Iterator<Item = (&'static str, Option<u128>)> {
-        module.bodies().flat_map(move |body| {
-            body.all_insts().filter(|&inst| !body.op(inst).is_debug()).flat_map(move |inst| {
-                let number = |operand: &Value| match *module.cx.const_kind(operand.as_const()?) {
-                    crate::ConstKind::Int(bits) | crate::ConstKind::Float(bits) => Some(bits),
-                    _ => None,
-                };
-                body.operands(inst)
-                    .iter()
-                    .map(number)
-                    .chain([None])
-                    .map(move |number| (body.op(inst).keyword(), number))
-            })
-        })
-    }
-    code(debug).eq(code(program))
-}
-
-/// The globals that a function names, also through constant expressions and the initializers of variables.
-pub(super) fn globals_used_by(cx: &Context, body: &Body) -> IndexSet<Global> {
-    let operands = body.all_insts().flat_map(|inst| body.operands(inst)).filter_map(|operand| operand.as_const());
-    let has_globals = |&constant: &Const| cx.as_global(constant).is_some() || !cx.const_operands(constant).is_empty();
-    let (mut constants, mut next): (IndexSet<Const>, _) = (operands.filter(has_globals).collect(), 0);
-    while let Some(&constant) = constants.get_index(next) {
-        let held = cx.as_global(constant).into_iter().flat_map(|global| cx.global(global).constants());
-        constants.extend(cx.const_operands(constant).iter().copied().chain(held).filter(has_globals));
-        next += 1;
-    }
-    constants.into_iter().filter_map(|constant| cx.as_global(constant)).collect()
 }
 
 /// A copy of a module without debug information or sources, and with only the reflection data in `kept`.

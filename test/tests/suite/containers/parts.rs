@@ -186,10 +186,18 @@ fn the_name_of_a_pdb_stays_only_while_the_code_does() {
 
 #[test]
 fn a_stale_debug_program_never_replaces_the_one_that_runs() {
-    let patched = write(&Container::default(), parse(&fixture("compute").replace("%thread, 2", "%thread, 3"))).unwrap();
-    let bytes = with_parts(&built("compute"), &[(b"DXIL", &part(&patched.bytes, PartName::PROGRAM).unwrap())]);
-    let written = rewritten(&bytes, |module| assert!(printed(module).contains("shl i32 %thread, 3")));
-    assert_eq!(written.notices[0], "dropped the debug information (part ILDB): it describes other code");
+    for (old, new) in [
+        ("shl i32 %thread, 2", "shl i32 %thread, 3"),
+        ("shl i32 %thread, 2", "shl nuw i32 %thread, 2"),
+        ("i32 %offset, i32 undef, i32 %thread", "i32 %thread, i32 undef, i32 %offset"),
+        ("!\"results\", i32 2", "!\"results\", i32 5"),
+        ("i32 8, i32 4, i32 2", "i32 8, i32 4, i32 1"),
+    ] {
+        let patched = write(&Container::default(), parse(&fixture("compute").replace(old, new))).unwrap();
+        let bytes = with_parts(&built("compute"), &[(b"DXIL", &part(&patched.bytes, PartName::PROGRAM).unwrap())]);
+        let written = rewritten(&bytes, |module| assert!(printed(module).contains(new), "{new}"));
+        assert_eq!(written.notices[0], "dropped the debug information (part ILDB): it describes other code");
+    }
 }
 
 /// A `STAT` part for a fixture: its module without a body.

@@ -16,9 +16,8 @@ use tables::{NULL, Section, Tables};
 
 use super::program::version_word;
 use super::shader::{Shader, packed};
-use super::strip::globals_used_by;
 use crate::dxil::{EntryPoint, ResourceClass, Stage, entry_tag, is_op_function, resource_tag};
-use crate::{Global, HandleMap, IndexSet, Linkage};
+use crate::{Body, Const, Context, Global, HandleMap, IndexSet, Linkage};
 
 pub(super) fn build(shader: Shader<'_>, subobjects: &[Subobject]) -> Vec<u8> {
     let mut uses = HandleMap::default();
@@ -39,6 +38,19 @@ struct Builder<'a> {
     tables: Tables,
     /// The globals that each function names.
     uses: HandleMap<Global, IndexSet<Global>>,
+}
+
+/// The globals that a function names, also through constant expressions and the initializers of variables.
+fn globals_used_by(cx: &Context, body: &Body) -> IndexSet<Global> {
+    let operands = body.all_insts().flat_map(|inst| body.operands(inst)).filter_map(|operand| operand.as_const());
+    let has_globals = |&constant: &Const| cx.as_global(constant).is_some() || !cx.const_operands(constant).is_empty();
+    let (mut constants, mut next): (IndexSet<Const>, _) = (operands.filter(has_globals).collect(), 0);
+    while let Some(&constant) = constants.get_index(next) {
+        let held = cx.as_global(constant).into_iter().flat_map(|global| cx.global(global).constants());
+        constants.extend(cx.const_operands(constant).iter().copied().chain(held).filter(has_globals));
+        next += 1;
+    }
+    constants.into_iter().filter_map(|constant| cx.as_global(constant)).collect()
 }
 
 /// `f` of `\01?f@@YAXXZ`.
