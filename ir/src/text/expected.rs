@@ -45,7 +45,7 @@ pub(super) fn explain(text: &str) -> Fault {
                 .collect()
         };
         let reached = attempts.max_position;
-        if reached == text.len() && tried.iter().any(|token| token == "\"") && !tried.iter().any(|token| token == " ") {
+        if reached == text.len() && text.matches('"').count() % 2 == 1 {
             return Fault::new(&text[text.rfind('"').unwrap_or(start)..][..1], "this string has no closing quote");
         }
         // Literals tried inside a word only show how far a keyword matched.

@@ -16,6 +16,7 @@ mod expected;
 mod lower;
 mod print;
 mod scan;
+mod shape;
 mod syntax;
 
 pub use error::ParseError;
@@ -56,7 +57,7 @@ fn with_statements<T>(
     consume: impl FnOnce(&scan::Scanned<'_>) -> Result<T, Fault>,
 ) -> Result<T, ParseError> {
     let (text, _, lossy) = encoding_rs::UTF_8.decode(bytes);
-    let trees = scan::Trees::default();
+    let trees = scan::Arenas::default();
     let result = scan::scan(&text, lossy, &trees).and_then(|scanned| consume(&scanned));
     result.map_err(|fault| fault.locate(&text, name))
 }

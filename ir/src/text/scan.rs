@@ -1,43 +1,47 @@
 //! Cuts the text into statements and has pest parse them.
 //!
-//! Most statements are a line, so each line is tried as a piece on its own. Lines that differ only in their digits have
-//! the same *shape*, and the grammar gives them the same tree, so pest sees each shape once. Where a line does not parse
-//! alone, pest reads on from the last statement with no limit: how the text is cut never changes what it means.
+//! Most statements are a line, so each line is tried as a piece on its own, by way of its [`Shape`]. Where a line does
+//! not parse alone, pest reads on from the last statement with no limit: how the text is cut never changes what it means.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 
-use hashbrown::HashTable;
 use pest::Parser;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashMap;
 use waveopt_grammar::Grammar;
 
 use super::error::{Result, fail};
-use super::syntax::{Children, FlatNode, Rule, Syntax, flatten};
+use super::shape::{LONGEST_PIECE, Shape};
+use super::syntax::{Children, FlatNode, Piece, Rule, Syntax, flatten};
 use super::{MAX_TEXT_LEN, expected};
 use crate::parallel;
 
 /// Texts shorter than this are scanned on one thread.
 const PARALLEL_LEN: usize = 96 << 10;
-/// Longer pieces are not worth remembering.
-const LONGEST_SHAPE: usize = 2048;
 /// How the peers indent the later lines of `invoke` and `landingpad`.
 const CONTINUATION: &[u8] = b"          ";
 
-/// Owns the trees that statements point to.
-pub(super) type Trees = boxcar::Vec<Vec<FlatNode>>;
+/// Owns what statements point to.
+#[derive(Default)]
+pub(super) struct Arenas {
+    trees: boxcar::Vec<Vec<FlatNode>>,
+    shifts: boxcar::Vec<Vec<u16>>,
+}
 
-/// A statement: a tree, and where its piece starts.
-#[derive(Clone, Copy)]
+/// A tree, and the piece that it applies to.
 pub(super) struct Statement<'a> {
     nodes: &'a [FlatNode],
-    piece_start: u32,
+    piece: Piece<'a>,
 }
 
 impl Statement<'_> {
     #[inline]
+    pub fn syntax(&self) -> Syntax<'_> {
+        Syntax::new(&self.piece, self.nodes)
+    }
+
+    #[inline]
     pub fn rule(&self) -> Rule {
-        Syntax::new("", self.nodes).rule()
+        self.syntax().rule()
     }
 }
 
@@ -85,18 +89,11 @@ pub(super) struct Scanned<'a> {
     pub evidence: Evidence,
 }
 
-impl<'a> Scanned<'a> {
-    #[inline]
-    pub fn syntax(&self, statement: &Statement<'a>) -> Syntax<'a> {
-        Syntax::new(&self.text[statement.piece_start as usize..], statement.nodes)
-    }
-}
-
-pub(super) fn scan<'a>(text: &'a str, lossy: bool, trees: &'a Trees) -> Result<Scanned<'a>> {
+pub(super) fn scan<'a>(text: &'a str, lossy: bool, arenas: &'a Arenas) -> Result<Scanned<'a>> {
     if text.len() > MAX_TEXT_LEN {
         fail!(text[..0], "the text is longer than the limit of {} MiB", MAX_TEXT_LEN >> 20);
     }
-    let scanner = || Scanner { text, trees, shapes: HashTable::new(), masked: Vec::new() };
+    let scanner = || Scanner { text, arenas, known: FxHashMap::default(), shape: Shape::default() };
     let chunks = chunks(text);
     let mut results = parallel::map_with(&chunks, true, scanner, |scanner, chunk| scanner.chunk(chunk.clone()));
     // A chunk may have begun inside a statement. Then the rest is read again from the last sure place.
@@ -107,12 +104,16 @@ pub(super) fn scan<'a>(text: &'a str, lossy: bool, trees: &'a Trees) -> Result<S
         results.truncate(restart);
         results.push(scanner().chunk(chunks[restart].start..text.len()));
     }
-    let count = results.iter().flatten().map(|chunk| chunk.statements.len()).sum();
+    let count = results.iter().flatten().map(|chunk| chunk.found.len()).sum();
     let mut scanned = Scanned { text, lossy, statements: Vec::with_capacity(count), evidence: Evidence::default() };
     for chunk in results {
-        let chunk = chunk?;
-        scanned.statements.extend(chunk.statements);
-        scanned.evidence.merge(chunk.evidence);
+        let Chunk { found, shifts, evidence, .. } = chunk?;
+        let shifts = &arenas.shifts[arenas.shifts.push(shifts)];
+        scanned.statements.extend(found.into_iter().map(|Found { nodes, start, first_shift }| Statement {
+            nodes,
+            piece: Piece { text: &text[start as usize..], shifts: &shifts[first_shift as usize..] },
+        }));
+        scanned.evidence.merge(evidence);
     }
     Ok(scanned)
 }
@@ -136,9 +137,18 @@ fn chunks(text: &str) -> Vec<Range<usize>> {
     chunks
 }
 
+/// A statement of a chunk whose shifts are still growing.
+struct Found<'a> {
+    nodes: &'a [FlatNode],
+    start: u32,
+    first_shift: u32,
+}
+
 #[derive(Default)]
 struct Chunk<'a> {
-    statements: Vec<Statement<'a>>,
+    found: Vec<Found<'a>>,
+    /// Those of each piece, after a zero.
+    shifts: Vec<u16>,
     evidence: Evidence,
     /// Where the last statement ended, which may be past the range that was asked for.
     end: usize,
@@ -146,52 +156,44 @@ struct Chunk<'a> {
 
 impl<'a> Chunk<'a> {
     #[inline]
-    fn push(&mut self, piece_start: usize, tree: &'a [FlatNode]) {
-        let statement = |syntax: Syntax<'a>| Statement { nodes: syntax.nodes(), piece_start: piece_start as u32 };
-        self.statements.extend(Children::new("", tree).map(statement));
+    fn push(&mut self, start: usize, first_shift: usize, tree: &'a [FlatNode]) {
+        let found =
+            |syntax: Syntax<'a>| Found { nodes: syntax.nodes(), start: start as u32, first_shift: first_shift as u32 };
+        self.found.extend(Children::new(const { &Piece::uncut("") }, tree).map(found));
     }
-}
-
-struct Shape<'a> {
-    hash: u64,
-    example: &'a [u8],
-    tree: &'a [FlatNode],
 }
 
 struct Scanner<'a> {
     text: &'a str,
-    trees: &'a Trees,
-    shapes: HashTable<Shape<'a>>,
-    /// The shape of the current piece.
-    masked: Vec<u8>,
-}
-
-#[inline]
-fn mask(byte: u8) -> u8 {
-    if byte.is_ascii_digit() { b'0' } else { byte }
+    arenas: &'a Arenas,
+    known: FxHashMap<Box<[u8]>, &'a [FlatNode]>,
+    /// That of the current piece.
+    shape: Shape,
 }
 
 impl<'a> Scanner<'a> {
     fn chunk(&mut self, range: Range<usize>) -> Result<Chunk<'a>> {
-        let mut chunk = Chunk { statements: Vec::with_capacity(range.len() / 48), ..Chunk::default() };
+        let mut chunk = Chunk { found: Vec::with_capacity(range.len() / 48), ..Chunk::default() };
+        chunk.shifts.reserve(range.len() / 8);
+        chunk.shifts.push(0);
         let mut position = range.start;
         // The start of the last piece and the statements before it: the next line may turn out to continue it.
         let mut last_piece = (position, 0);
         while position < range.end {
             let end = self.piece_end(position);
-            let piece = &self.text[position..end];
+            let (piece, first_shift) = (&self.text[position..end], chunk.shifts.len());
             position = match piece.trim_ascii_start().as_bytes() {
                 [] | [b';', ..] => end,
-                _ => match self.tree(piece, &mut chunk.evidence) {
+                _ => match self.tree(piece, &mut chunk) {
                     Some(tree) => {
-                        last_piece = (position, chunk.statements.len());
-                        chunk.push(position, tree);
+                        last_piece = (position, chunk.found.len());
+                        chunk.push(position, first_shift, tree);
                         end
                     }
                     None => {
-                        chunk.statements.truncate(last_piece.1);
+                        chunk.found.truncate(last_piece.1);
                         let end = self.read_on(last_piece.0, end, &mut chunk)?;
-                        last_piece = (end, chunk.statements.len());
+                        last_piece = (end, chunk.found.len());
                         end
                     }
                 },
@@ -223,31 +225,32 @@ impl<'a> Scanner<'a> {
         if bytes[end..].starts_with(b"  ]") { self.line_end(end) } else { end }
     }
 
-    /// The tree of a piece, if it is a whole number of statements.
+    /// The tree of a piece, if it is a whole number of statements. Adds the piece's shifts to the chunk.
     #[inline]
-    fn tree(&mut self, piece: &'a str, evidence: &mut Evidence) -> Option<&'a [FlatNode]> {
-        if piece.len() > LONGEST_SHAPE {
-            return self.parse(Rule::piece, piece, evidence);
+    fn tree(&mut self, piece: &str, chunk: &mut Chunk<'a>) -> Option<&'a [FlatNode]> {
+        chunk.shifts.push(0);
+        if piece.len() > LONGEST_PIECE || self.shape.read(piece.as_bytes(), &mut chunk.shifts).is_none() {
+            return self.parse(Rule::piece, piece, &[], &mut chunk.evidence);
         }
-        self.masked.clear();
-        self.masked.extend(piece.bytes().map(mask));
-        let hash = FxBuildHasher.hash_one(&self.masked);
-        // Without an early exit, the comparison is vectorised.
-        let differences =
-            |example: &[u8]| example.iter().zip(&self.masked).fold(0, |any, (&a, &b)| any | (mask(a) ^ b));
-        let same = |shape: &Shape<'_>| shape.example.len() == piece.len() && differences(shape.example) == 0;
-        if let Some(shape) = self.shapes.find(hash, same) {
-            return Some(shape.tree);
+        if let Some(tree) = self.known.get(self.shape.text.as_slice()) {
+            return Some(tree);
         }
-        let tree = self.parse(Rule::piece, piece, evidence)?;
-        self.shapes.insert_unique(hash, Shape { hash, example: piece.as_bytes(), tree }, |shape| shape.hash);
+        let tree = self.parse(
+            Rule::piece,
+            std::str::from_utf8(&self.shape.text).ok()?,
+            &self.shape.cuts,
+            &mut chunk.evidence,
+        )?;
+        self.known.insert(self.shape.text.as_slice().into(), tree);
         Some(tree)
     }
 
     #[inline(never)]
-    fn parse(&self, rule: Rule, text: &'a str, evidence: &mut Evidence) -> Option<&'a [FlatNode]> {
-        let tree = &self.trees[self.trees.push(flatten(Grammar::parse(rule, text).ok()?))];
-        Children::new(text, tree).for_each(|statement| evidence.observe(statement));
+    fn parse(&self, rule: Rule, text: &str, cuts: &[u32], evidence: &mut Evidence) -> Option<&'a [FlatNode]> {
+        let trees = &self.arenas.trees;
+        let tree = &trees[trees.push(flatten(Grammar::parse(rule, text).ok()?, cuts))];
+        let piece = Piece { text, shifts: &vec![0; cuts.len() + 1] };
+        Children::new(&piece, tree).for_each(|statement| evidence.observe(statement));
         Some(tree)
     }
 
@@ -257,12 +260,11 @@ impl<'a> Scanner<'a> {
         // A statement may stop short of a faulty part that is optional, so an error is sought from the one before.
         let mut previous = position;
         loop {
-            let rest = &self.text[position..];
-            let tree = self
-                .parse(Rule::next_statement, rest, &mut chunk.evidence)
-                .ok_or_else(|| expected::explain(&self.text[previous..]))?;
-            let Some(statement) = Children::new(rest, tree).next() else { return Ok(self.text.len()) };
-            chunk.push(position, tree);
+            let rest = Piece::uncut(&self.text[position..]);
+            let tree = self.parse(Rule::next_statement, rest.text, &[], &mut chunk.evidence);
+            let tree = tree.ok_or_else(|| expected::explain(&self.text[previous..]))?;
+            let Some(statement) = Children::new(&rest, tree).next() else { return Ok(self.text.len()) };
+            chunk.push(position, 0, tree);
             previous = position;
             position += statement.range().end;
             let after = self.text[position..].trim_start_matches([' ', '\t', '\r']);

@@ -4,7 +4,7 @@ use pest::Token;
 use pest::iterators::Pairs;
 pub(super) use waveopt_grammar::Rule;
 
-/// A node, followed in its slice by its descendants. Positions count from the start of the parsed piece.
+/// A node, followed in its slice by its descendants. Positions are in the text that pest saw.
 #[derive(Clone, Copy)]
 pub(super) struct FlatNode {
     rule: Rule,
@@ -12,25 +12,53 @@ pub(super) struct FlatNode {
     size: u32,
     start: u32,
     end: u32,
+    /// How many cuts of the shape lie before each position.
+    cuts_before_start: u16,
+    cuts_before_end: u16,
+}
+
+/// A piece of the text.
+#[derive(Clone, Copy)]
+pub(super) struct Piece<'a> {
+    /// From the start of the piece on.
+    pub text: &'a str,
+    /// After so many cuts, how far right of its shape the piece lies. The first is zero.
+    pub shifts: &'a [u16],
+}
+
+impl<'a> Piece<'a> {
+    /// A text that pest saw as it is.
+    pub const fn uncut(text: &'a str) -> Self {
+        Self { text, shifts: &[0] }
+    }
 }
 
 /// Flattens pest's pairs, without comments.
-pub(super) fn flatten(pairs: Pairs<'_, Rule>) -> Vec<FlatNode> {
+pub(super) fn flatten(pairs: Pairs<'_, Rule>, cuts: &[u32]) -> Vec<FlatNode> {
     let tokens = pairs.tokens();
     let mut nodes: Vec<FlatNode> = Vec::with_capacity(tokens.len() / 2);
     // While a node is open, its `size` holds the index of its parent.
     let mut open = 0;
+    let cuts_before = |position: usize| cuts.partition_point(|&cut| cut as usize <= position) as u16;
     for token in tokens {
         match token {
             Token::Start { rule: Rule::comment | Rule::EOI, .. }
             | Token::End { rule: Rule::comment | Rule::EOI, .. } => {}
             Token::Start { rule, pos } => {
                 let parent = std::mem::replace(&mut open, nodes.len());
-                nodes.push(FlatNode { rule, size: parent as u32, start: pos.pos() as u32, end: 0 });
+                let (start, cuts_before_start) = (pos.pos() as u32, cuts_before(pos.pos()));
+                nodes.push(FlatNode {
+                    rule,
+                    size: parent as u32,
+                    start,
+                    end: 0,
+                    cuts_before_start,
+                    cuts_before_end: 0,
+                });
             }
             Token::End { pos, .. } => {
                 let size = (nodes.len() - open) as u32;
-                nodes[open].end = pos.pos() as u32;
+                (nodes[open].end, nodes[open].cuts_before_end) = (pos.pos() as u32, cuts_before(pos.pos()));
                 open = std::mem::replace(&mut nodes[open].size, size) as usize;
             }
         }
@@ -41,14 +69,13 @@ pub(super) fn flatten(pairs: Pairs<'_, Rule>) -> Vec<FlatNode> {
 /// A subtree, with the text that it applies to.
 #[derive(Clone, Copy)]
 pub(super) struct Syntax<'a> {
-    /// The text from the start of the piece on.
-    piece: &'a str,
+    piece: &'a Piece<'a>,
     nodes: &'a [FlatNode],
 }
 
 impl<'a> Syntax<'a> {
     #[inline]
-    pub fn new(piece: &'a str, nodes: &'a [FlatNode]) -> Self {
+    pub fn new(piece: &'a Piece<'a>, nodes: &'a [FlatNode]) -> Self {
         Self { piece, nodes }
     }
 
@@ -59,7 +86,7 @@ impl<'a> Syntax<'a> {
 
     #[inline]
     pub fn text(self) -> &'a str {
-        &self.piece[self.range()]
+        &self.piece.text[self.range()]
     }
 
     pub fn nodes(self) -> &'a [FlatNode] {
@@ -69,7 +96,8 @@ impl<'a> Syntax<'a> {
     /// Where it is, from the start of the piece.
     #[inline]
     pub fn range(self) -> std::ops::Range<usize> {
-        self.nodes[0].start as usize..self.nodes[0].end as usize
+        let (node, shift) = (self.nodes[0], |cuts: u16| usize::from(self.piece.shifts[usize::from(cuts)]));
+        node.start as usize + shift(node.cuts_before_start)..node.end as usize + shift(node.cuts_before_end)
     }
 
     #[inline]
@@ -108,13 +136,13 @@ impl AsRef<str> for Syntax<'_> {
 /// Sibling subtrees.
 #[derive(Clone)]
 pub(super) struct Children<'a> {
-    piece: &'a str,
+    piece: &'a Piece<'a>,
     rest: &'a [FlatNode],
 }
 
 impl<'a> Children<'a> {
     #[inline]
-    pub fn new(piece: &'a str, nodes: &'a [FlatNode]) -> Self {
+    pub fn new(piece: &'a Piece<'a>, nodes: &'a [FlatNode]) -> Self {
         Self { piece, rest: nodes }
     }
 

@@ -27,8 +27,8 @@ struct Forward<'a> {
 impl<'a> Lowering<'a, '_> {
     /// The body of a global, if it has one.
     pub(super) fn body(&mut self, function: Global) -> Result<Option<Box<Body>>> {
-        let (cx, scope) = (self.cx, self.scope);
-        let syntax = scope.globals[function.index()];
+        let cx = self.cx;
+        let syntax = self.scope.globals[function.index()];
         if syntax.body.is_empty() {
             return Ok(None);
         }
@@ -51,7 +51,7 @@ impl<'a> Lowering<'a, '_> {
         }
         let mut block = 0;
         for statement in syntax.body.iter().filter(|statement| statement.rule() == Rule::instruction) {
-            let inst = lowering.statement(scope.source.syntax(statement), Block::from_index(block))?;
+            let inst = lowering.statement(statement.syntax(), Block::from_index(block))?;
             block += usize::from(lowering.editor.op(inst).is_terminator());
         }
         for Forward { user, index, name, ty } in std::mem::take(&mut lowering.forward) {

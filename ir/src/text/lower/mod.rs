@@ -115,7 +115,7 @@ pub(super) fn places<'a>(
     let place = |(global, inst): (Global, Option<crate::Inst>)| {
         let Some(syntax) = top.globals.get(global.index()) else { return &source.text[..0] };
         let mut instructions = syntax.body.iter().filter(|statement| statement.rule() == Rule::instruction);
-        inst.and_then(|inst| instructions.nth(inst.index())).map_or(syntax.header, |found| source.syntax(found)).text()
+        inst.and_then(|inst| instructions.nth(inst.index())).map_or(syntax.header, |found| found.syntax()).text()
     };
     Ok(wanted.map(place).collect())
 }
@@ -126,7 +126,7 @@ impl<'a> TopLevel<'a> {
         let mut rest = &source.statements[..];
         while let Some((statement, after)) = rest.split_first() {
             rest = after;
-            let syntax = source.syntax(statement);
+            let syntax = statement.syntax();
             match syntax.rule() {
                 Rule::node_definition => top.nodes.push(statement),
                 Rule::function if syntax.child(Rule::function_start).is_some() => {
@@ -196,7 +196,7 @@ impl<'a> TopLevel<'a> {
             globals: &self.globals,
             numbered_globals: Numbered::default(),
             groups: attributes::groups(&self.groups)?,
-            nodes: metadata::slots(source, &self.nodes)?,
+            nodes: metadata::slots(&self.nodes)?,
             declared: false,
         };
         let mut cache = Cache::default();

@@ -70,7 +70,7 @@ impl<'a> Lowering<'a, '_> {
         }
         let mut is_open = false;
         for statement in syntax.body {
-            let statement = self.scope.source.syntax(statement);
+            let statement = statement.syntax();
             match statement.rule() {
                 Rule::instruction => {
                     if !is_open {
