@@ -246,13 +246,13 @@ impl Tape<'_> {
         operands: &[Row],
         is_constant: impl Fn(usize) -> bool,
     ) -> Result<(), Unsupported> {
-        let (cx, kind) = (self.cx, self.kind(out)?);
+        let (cx, width) = (self.cx, self.width(out)?);
         for lane in out.indices() {
             let (to, mut base) = (out.at(lane), self.lanes(operands[0]).at(lane));
             let (mut ty, mut fixed) = (source, 0u64);
             for (position, &operand) in operands.iter().enumerate().skip(1) {
                 let operand = self.lanes(operand);
-                let (index, index_kind) = (operand.at(lane), Kind::Int(self.width(operand)?.min(64)));
+                let (index, index_width) = (operand.at(lane), self.width(operand)?.min(64));
                 let value = self.registers[index as usize];
                 if position > 1 {
                     let outer = std::mem::replace(&mut ty, Type::VOID);
@@ -264,15 +264,15 @@ impl Tape<'_> {
                 }
                 let scale = cx.alloc_size(ty);
                 if is_constant(position) && value.is_defined() {
-                    fixed = fixed.wrapping_add((index_kind.signed(value.bits) as u64).wrapping_mul(scale));
+                    fixed = fixed.wrapping_add((Kind::Int(index_width).signed(value.bits) as u64).wrapping_mul(scale));
                 } else {
-                    self.steps.push(Step::Offset { index_kind, kind, to, base, index, scale });
+                    self.steps.push(Step::Offset { index_width, width, to, base, index, scale });
                     base = to;
                 }
             }
             if fixed != 0 {
                 let index = self.literal(Scalar::new(fixed));
-                self.steps.push(Step::Offset { index_kind: Kind::Int(64), kind, to, base, index, scale: 1 });
+                self.steps.push(Step::Offset { index_width: 64, width, to, base, index, scale: 1 });
             } else if base != to {
                 self.copy(to, base, 1);
             }

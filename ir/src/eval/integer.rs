@@ -49,7 +49,8 @@ macro_rules! integer_instructions {
                 } & all;
                 let shifts_too_far = matches!(op, Shl | LShr | AShr) && y >= width.into();
                 let broken = flags.bits() != 0 && breaks_promise(op, flags, width, x, y, bits);
-                let undef = if a.undef | b.undef == 0 { 0 } else { spread(op, width, a, b) & all };
+                let undef =
+                    if a.undef | b.undef == 0 { 0 } else { spread(op, width, [x, a.undef], [y, b.undef]) & all };
                 Ok(Value { bits, undef, object: 0, poison: a.poison | b.poison | shifts_too_far | broken })
             }
 
@@ -58,7 +59,7 @@ macro_rules! integer_instructions {
                 bits as u32 & (width.next_power_of_two() - 1)
             }
 
-            #[inline]
+            #[inline(always)]
             fn divide(op: BinaryOp, width: u32, x: $word, divisor: Value) -> Result<$word, Undefined> {
                 let y = divisor.bits;
                 let (signed_x, signed_y) = (signed(x, width), signed(y, width));
@@ -76,9 +77,9 @@ macro_rules! integer_instructions {
             fn breaks_promise(op: BinaryOp, flags: Flags, width: u32, x: $word, y: $word, result: $word) -> bool {
                 use BinaryOp::*;
                 let (signed_x, signed_y, signed_result) = (signed(x, width), signed(y, width), signed(result, width));
+                let (nuw, nsw) = (flags.bits() & Flags::NUW.bits() != 0, flags.bits() & Flags::NSW.bits() != 0);
                 let wraps = |unsigned: Option<$word>, signed: Option<$signed>| {
-                    flags.contains(Flags::NUW) && unsigned != Some(result)
-                        || flags.contains(Flags::NSW) && signed != Some(signed_result)
+                    nuw && unsigned != Some(result) || nsw && signed != Some(signed_result)
                 };
                 let shift = amount(y, width);
                 match op {
@@ -98,8 +99,9 @@ macro_rules! integer_instructions {
             }
 
             #[cold]
-            fn spread(op: BinaryOp, width: u32, a: Value, b: Value) -> $word {
+            fn spread(op: BinaryOp, width: u32, a: [$word; 2], b: [$word; 2]) -> $word {
                 use BinaryOp::*;
+                let [a, b] = [a, b].map(|[bits, undef]| Value { bits, undef, object: 0, poison: false });
                 let either = a.undef | b.undef;
                 let from_bit = |bit: u32| <$word>::MAX.unbounded_shl(bit);
                 let known_low_zeros = |value: Value| (value.bits | value.undef).trailing_zeros();
@@ -122,22 +124,20 @@ macro_rules! integer_instructions {
             #[inline(always)]
             pub fn compare(predicate: IntPredicate, flags: Flags, width: u32, a: Value, b: Value) -> Scalar {
                 // With the sign bits flipped, a signed comparison is an unsigned one.
-                let flip = if predicate.is_signed() { 1 << (width - 1) } else { 0 };
+                use IntPredicate::*;
+                let flip = if matches!(predicate, Sgt | Sge | Slt | Sle) { 1 << (width - 1) } else { 0 };
                 let (x, y) = (a.bits ^ flip, b.bits ^ flip);
-                let holds = |x: $word, y: $word| {
-                    use IntPredicate::*;
-                    match predicate {
-                        Eq => x == y,
-                        Ne => x != y,
-                        Ugt | Sgt => x > y,
-                        Uge | Sge => x >= y,
-                        Ult | Slt => x < y,
-                        Ule | Sle => x <= y,
-                    }
+                let holds = |x: $word, y: $word| match predicate {
+                    Eq => x == y,
+                    Ne => x != y,
+                    Ugt | Sgt => x > y,
+                    Uge | Sge => x >= y,
+                    Ult | Slt => x < y,
+                    Ule | Sle => x <= y,
                 };
                 let could_differ = match predicate {
                     _ if a.undef | b.undef == 0 => false,
-                    IntPredicate::Eq | IntPredicate::Ne => (x ^ y) & !(a.undef | b.undef) == 0,
+                    Eq | Ne => (x ^ y) & !(a.undef | b.undef) == 0,
                     _ => holds(x & !a.undef, y | b.undef) != holds(x | a.undef, y & !b.undef),
                 };
                 let poison = a.poison | b.poison | (flags.contains(Flags::SAMESIGN) && (x ^ y) >> (width - 1) != 0);

@@ -8,15 +8,17 @@ use rustc_apfloat::{Float, FloatConvert};
 /// Undefined and poison values still carry the bits that hardware would give, so a program that ignores the rules runs
 /// as it does elsewhere. Bits above the value's width are zero in both `bits` and `undef`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[repr(C)]
 pub struct Scalar<W = u64> {
     /// The value.
     pub bits: W,
-    /// The bits that could as well have the other value.
-    pub undef: W,
+
     /// For a pointer, the interpreter's object that it was derived from. Zero when that is not known.
     pub object: u32,
     /// Whether the whole value is poison.
     pub poison: bool,
+    /// The bits that could as well have the other value.
+    pub undef: W,
 }
 
 impl Scalar {
@@ -32,7 +34,24 @@ impl Scalar {
         Scalar { bits, undef: 0, object: 0, poison: false }
     }
 
+    /// A copy made a field at a time. A block copy of what was just written stalls the processor, which is also why the
+    /// two words are not neighbours.
+    #[inline(always)]
+    pub(crate) const fn get(&self) -> Scalar {
+        Scalar { bits: self.bits, object: self.object, poison: self.poison, undef: self.undef }
+    }
+
+    /// Overwrites it a field at a time.
+    #[inline(always)]
+    pub(crate) const fn set(&mut self, value: Scalar) {
+        self.bits = value.bits;
+        self.object = value.object;
+        self.poison = value.poison;
+        self.undef = value.undef;
+    }
+
     /// `undef`.
+    #[inline]
     pub const fn undef(kind: Kind) -> Scalar {
         Scalar { undef: kind.mask(), ..Scalar::ZERO }
     }
@@ -92,6 +111,7 @@ impl Kind {
     }
 
     /// The number of bytes that a store writes.
+    #[inline(always)]
     pub const fn bytes(self) -> u32 {
         self.width().div_ceil(8)
     }
@@ -116,11 +136,13 @@ impl Kind {
     }
 
     /// Whether it is a floating-point kind.
+    #[inline(always)]
     pub const fn is_float(self) -> bool {
         !matches!(self, Kind::Int(_) | Kind::Pointer(_))
     }
 
     /// The number of stored fraction bits of a floating-point kind.
+    #[inline]
     pub const fn fraction_bits(self) -> u32 {
         match self {
             Kind::Half => 10,
@@ -156,6 +178,7 @@ impl Kind {
     }
 
     /// Whether a floating-point number is subnormal.
+    #[inline]
     pub fn is_subnormal(self, bits: u64) -> bool {
         let magnitude = bits & !self.sign_bit();
         magnitude != 0 && magnitude >> self.fraction_bits() == 0

@@ -121,8 +121,8 @@ pub(crate) enum Step {
     },
     /// `base + index * scale`, in the same object as `base`.
     Offset {
-        index_kind: Kind,
-        kind: Kind,
+        index_width: u8,
+        width: u8,
         to: Register,
         base: Register,
         index: Register,
@@ -208,32 +208,58 @@ impl Step {
     pub(crate) fn run(&self, registers: &mut [Scalar], lists: &[Register], rules: Rules) -> Result<(), Undefined> {
         macro_rules! at {
             ($register:expr) => {
-                registers[$register as usize]
+                registers[$register as usize].get()
             };
         }
-        match *self {
-            Step::Copy { to, from } => at!(to) = at!(from),
-            Step::Integer { op, flags, width, to, a, b } => {
-                at!(to) = match narrow::binary(op, flags, width.into(), at!(a), at!(b)) {
-                    Ok(value) => rules.settle(Kind::Int(width), value),
-                    Err(_) if matches!(rules, Rules::Gpu { .. }) => Scalar::new(Kind::Int(width).mask()),
-                    Err(_) if !rules.has_poison() && at!(b).undef != 0 => Scalar::undef(Kind::Int(width)),
-                    Err(undefined) => return Err(undefined),
+        macro_rules! set {
+            ($register:expr, $value:expr) => {{
+                let value = $value;
+                registers[$register as usize].set(value)
+            }};
+        }
+        /// Compiles a body apart for each of some values of a variable, so that it tests that variable no further.
+        macro_rules! specialized {
+            ($variable:ident in $($value:path)|+ => $body:expr) => {
+                match $variable {
+                    $($value => {
+                        let $variable = $value;
+                        $body
+                    })+
+                    _ => $body,
                 }
+            };
+        }
+        use BinaryOp::*;
+        match *self {
+            Step::Copy { to, from } => set!(to, at!(from)),
+            Step::Integer { op, flags, width, to, a, b } => {
+                let (a, b, kind) = (at!(a), at!(b), Kind::Int(width));
+                specialized!(op in Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr => {
+                    match narrow::binary(op, flags, width.into(), a, b) {
+                        Ok(value) => set!(to, rules.settle(kind, value)),
+                        Err(_) if matches!(rules, Rules::Gpu { .. }) => set!(to, Scalar::new(kind.mask())),
+                        Err(_) if !rules.has_poison() && b.undef != 0 => set!(to, Scalar::undef(kind)),
+                        Err(undefined) => return Err(undefined),
+                    }
+                })
             }
-            Step::Float { op, flags, kind, to, a, b } => {
+            Step::Float { op, flags, kind, to, a, b } => specialized!(kind in Kind::Float | Kind::Double => {
                 let result = float::binary(op, flags, kind, rules.flush(kind, at!(a)), rules.flush(kind, at!(b)));
-                at!(to) = rules.settle(kind, rules.flush(kind, result));
-            }
+                set!(to, rules.settle(kind, rules.flush(kind, result)))
+            }),
             Step::CompareIntegers { predicate, flags, width, to, a, b } => {
-                at!(to) = narrow::compare(predicate, flags, width.into(), at!(a), at!(b));
+                use IntPredicate::*;
+                let (a, b) = (at!(a), at!(b));
+                specialized!(predicate in Eq | Ne | Ult | Ugt | Slt | Sgt => {
+                    set!(to, narrow::compare(predicate, flags, width.into(), a, b))
+                })
             }
-            Step::CompareFloats { predicate, flags, kind, to, a, b } => {
+            Step::CompareFloats { predicate, flags, kind, to, a, b } => specialized!(kind in Kind::Float => {
                 let (a, b) = (rules.flush(kind, at!(a)), rules.flush(kind, at!(b)));
-                at!(to) = rules.settle(Kind::BOOL, float::compare(predicate, flags, kind, a, b));
-            }
+                set!(to, rules.settle(Kind::BOOL, float::compare(predicate, flags, kind, a, b)))
+            }),
             Step::Resize { op, flags, from_width, width, to, a } => {
-                at!(to) = narrow::resize(op, flags, from_width.into(), width.into(), at!(a));
+                set!(to, narrow::resize(op, flags, from_width.into(), width.into(), at!(a)));
             }
             Step::Select { kind, to, condition, yes, no } => {
                 let condition = at!(condition);
@@ -243,21 +269,15 @@ impl Step {
                     chosen.undef |= (yes.bits ^ no.bits | yes.undef | no.undef) & kind.mask();
                     chosen.poison |= condition.poison;
                 }
-                at!(to) = chosen;
+                set!(to, chosen);
             }
-            Step::Offset { index_kind, kind, to, base, index, scale } => {
-                let (base, index) = (at!(base), at!(index));
-                at!(to) = Scalar {
-                    bits: base.bits.wrapping_add((index_kind.signed(index.bits) as u64).wrapping_mul(scale))
-                        & kind.mask(),
-                    undef: if index.undef == 0 {
-                        base.undef
-                    } else {
-                        index.undef.wrapping_mul(scale) & kind.mask() | 1
-                    },
-                    object: base.object,
-                    poison: base.poison | index.poison,
-                };
+            Step::Offset { index_width, width, to, base, index, scale } => {
+                let (base, index, mask) = (at!(base), at!(index), Kind::Int(width).mask());
+                let bits =
+                    base.bits.wrapping_add((Kind::Int(index_width).signed(index.bits) as u64).wrapping_mul(scale))
+                        & mask;
+                let undef = if index.undef == 0 { base.undef } else { index.undef.wrapping_mul(scale) & mask | 1 };
+                set!(to, Scalar { bits, undef, object: base.object, poison: base.poison | index.poison });
             }
             _ => return self.run_rare(registers, lists, rules),
         }

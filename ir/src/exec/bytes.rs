@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::eval::{Kind, Scalar};
 
-/// Every access reads a whole word, so this many spare bytes follow the last one.
+/// A load may read a whole word, so this many spare bytes follow the last one.
 const SLACK: usize = 8;
 
 /// A stretch of memory, as three planes with a bit for each bit.
@@ -16,14 +16,23 @@ pub(super) struct Bytes {
 }
 
 #[inline(always)]
-fn word(plane: &[u8], at: usize) -> u64 {
-    plane[at..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes))
+fn word(plane: &[u8], at: usize, size: u32) -> u64 {
+    let bytes = &plane[at..];
+    // A word that overlaps a narrower store, or a neighbour's, would stall the processor.
+    match size {
+        4 => bytes.first_chunk().map_or(0, |bytes| u32::from_le_bytes(*bytes).into()),
+        1 => bytes[0].into(),
+        _ => bytes.first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes)),
+    }
 }
 
 #[inline(always)]
-fn put(plane: &mut [u8], at: usize, mask: u64, value: u64) {
-    if let Some(bytes) = plane[at..].first_chunk_mut() {
-        *bytes = (u64::from_le_bytes(*bytes) & !mask | value & mask).to_le_bytes();
+fn put(plane: &mut [u8], at: usize, size: u32, value: u64) {
+    match size {
+        4 => plane[at..at + 4].copy_from_slice(&(value as u32).to_le_bytes()),
+        8 => plane[at..at + 8].copy_from_slice(&value.to_le_bytes()),
+        1 => plane[at] = value as u8,
+        _ => plane[at..at + size as usize].copy_from_slice(&value.to_le_bytes()[..size as usize]),
     }
 }
 
@@ -51,21 +60,21 @@ impl Bytes {
 
     #[inline(always)]
     pub(super) fn read(&self, at: usize, kind: Kind) -> Scalar {
-        let mask = kind.mask();
+        let (mask, size) = (kind.mask(), kind.bytes());
         Scalar {
-            bits: word(&self.bits, at) & mask,
-            undef: word(&self.undef, at) & mask,
+            bits: word(&self.bits, at, size) & mask,
+            undef: word(&self.undef, at, size) & mask,
             object: 0,
-            poison: word(&self.poison, at) & mask != 0,
+            poison: word(&self.poison, at, size) & mask != 0,
         }
     }
 
     #[inline(always)]
     pub(super) fn write(&mut self, at: usize, kind: Kind, value: Scalar) {
-        let mask = byte_mask(kind);
-        put(&mut self.bits, at, mask, value.bits);
-        put(&mut self.undef, at, mask, value.undef);
-        put(&mut self.poison, at, mask, if value.poison { mask } else { 0 });
+        let size = kind.bytes();
+        put(&mut self.bits, at, size, value.bits);
+        put(&mut self.undef, at, size, value.undef);
+        put(&mut self.poison, at, size, if value.poison { u64::MAX } else { 0 });
     }
 
     pub(super) fn fill(&mut self, range: Range<usize>, byte: Scalar) {

@@ -30,7 +30,12 @@ pub(super) enum Step {
         align_log2: u8,
         size: u64,
     },
-    Jump(u32),
+    /// Makes the copies in this stretch of [`Code::moves`] first.
+    Jump {
+        target: u32,
+        first_move: u32,
+        moves: u32,
+    },
     Branch {
         condition: Register,
         yes: u32,
@@ -40,6 +45,8 @@ pub(super) enum Step {
         value: Register,
         table: u32,
     },
+    /// Tells the caller of `run_steps` that the steps have run out. Never part of any code.
+    Exhausted,
     Return {
         first: Register,
         count: u32,
@@ -148,6 +155,8 @@ pub(super) struct Code {
     pub registers: Vec<Scalar>,
     pub parameters: Vec<Row>,
     pub lists: Vec<Register>,
+    /// Each is a register to write and one to read.
+    pub moves: Vec<(Register, Register)>,
     pub tables: Vec<Table>,
     pub calls: Vec<Call>,
     pub traps: Vec<Trap>,

@@ -14,9 +14,9 @@ use super::{hash, packed};
 use crate::eval::{Integer, Kind, Math, Real, Rules, Scalar};
 use crate::{AtomicOp, Global};
 
-/// The deepest chain of calls, and the most registers in all of a lane's frames.
+/// The deepest chain of calls, and the most registers in the frames of all lanes.
 const DEEPEST_STACK: usize = 1 << 17;
-const MOST_REGISTERS: usize = 1 << 24;
+const MOST_REGISTERS: usize = 1 << 25;
 
 #[derive(Clone, Copy)]
 pub(super) struct Frame<'a> {
@@ -70,8 +70,17 @@ impl<'a> Lane<'a> {
         })
     }
 
+    #[inline(always)]
     fn base(&self) -> usize {
         self.frames.last().map_or(0, |frame| frame.base as usize)
+    }
+
+    #[inline(always)]
+    fn copy(&mut self, to: usize, from: usize, count: usize) {
+        for i in 0..count {
+            let value = self.registers[from + i].get();
+            self.registers[to + i].set(value);
+        }
     }
 
     pub(super) fn register(&self, register: usize) -> Scalar {
@@ -142,15 +151,18 @@ impl<'a> Machine<'a> {
         while let Some(frame) = lane.frames.last_mut() {
             let (code, base) = (frame.code, frame.base as usize);
             self.memory.site.function = code.function;
-            match self.run_steps(code, &mut frame.step, &mut lane.registers[base..], left)? {
+            match *self.run_steps(code, &mut frame.step, &mut lane.registers[base..], left)? {
                 Step::Return { first, count } => self.leave(lane, base + first as usize, count as usize),
                 Step::Call(index) => {
                     let call = &code.calls[index as usize];
-                    if call.effect.is_convergent() {
+                    if let Action::Function(function) = call.action {
+                        self.enter(lane, function, &[], call)?;
+                    } else if call.effect.is_convergent() {
                         return Ok(Some(call));
+                    } else {
+                        self.memory.site = lane.site();
+                        self.call(lane, call)?;
                     }
-                    self.memory.site = lane.site();
-                    self.call(lane, call)?;
                     *left -= std::mem::take(&mut self.memory.bulk_work) as i64;
                 }
                 _ => return Err(Trap::new(FaultKind::OutOfSteps, "the step limit was reached")),
@@ -159,14 +171,15 @@ impl<'a> Machine<'a> {
         Ok(None)
     }
 
-    /// Runs up to a call or a return, which it gives back. It gives back a jump when the steps have run out.
+    /// Runs up to a call or a return, which it gives back.
+    #[inline(always)]
     fn run_steps(
         &mut self,
-        code: &Code,
+        code: &'a Code,
         next: &mut u32,
         registers: &mut [Scalar],
         left: &mut i64,
-    ) -> Result<Step, Trap> {
+    ) -> Result<&'a Step, Trap> {
         let (rules, steps, lists) = (code.rules, &code.steps[..], &code.lists[..]);
         // Steps are counted a straight stretch at a time.
         let (mut at, mut stretch, mut budget) = (*next, *next, *left);
@@ -180,9 +193,9 @@ impl<'a> Machine<'a> {
         }
         macro_rules! settled {
             ($register:expr, $what:literal) => {
-                match registers[$register as usize] {
+                match registers[$register as usize].get() {
                     value if value.is_defined() => value,
-                    value => attempt!(self.settle(value, $what)),
+                    _ => attempt!(self.settle(registers[$register as usize], $what)).get(),
                 }
             };
         }
@@ -191,7 +204,7 @@ impl<'a> Machine<'a> {
                 budget -= i64::from(at - stretch);
                 stretch = at;
                 if budget < 0 {
-                    break Ok(Step::Jump(0));
+                    break Ok(&Step::Exhausted);
                 }
                 at = $target;
                 stretch = at;
@@ -204,14 +217,22 @@ impl<'a> Machine<'a> {
                 Step::Pure(ref step) => attempt!(step.run(registers, lists, rules)),
                 Step::Load { kind, to, pointer, skip } => {
                     let pointer = settled!(pointer, "a load from an address that is");
-                    registers[to as usize] = attempt!(self.memory.load(pointer, skip.into(), kind));
+                    let value = attempt!(self.memory.load(pointer, skip.into(), kind));
+                    registers[to as usize].set(value);
                 }
                 Step::Store { kind, value, pointer, skip } => {
                     let pointer = settled!(pointer, "a store to an address that is");
                     self.memory.site.step = at - 1;
-                    attempt!(self.memory.store(pointer, skip.into(), kind, registers[value as usize]));
+                    attempt!(self.memory.store(pointer, skip.into(), kind, registers[value as usize].get()));
                 }
-                Step::Jump(target) => go!(target),
+                Step::Jump { target, first_move, moves } => {
+                    for &(to, from) in &code.moves[first_move as usize..(first_move + moves) as usize] {
+                        let value = registers[from as usize].get();
+                        registers[to as usize].set(value);
+                    }
+                    budget -= i64::from(moves / 8);
+                    go!(target);
+                }
                 Step::Branch { condition, yes, no } => {
                     let condition = settled!(condition, "a branch on a value that is");
                     go!(if condition.bits != 0 { yes } else { no });
@@ -233,7 +254,9 @@ impl<'a> Machine<'a> {
                         attempt!(self.memory.private.allocate(size, 1 << align_log2, Role::Plain, 0));
                     budget -= (size / 64) as i64;
                 }
-                Step::Return { .. } | Step::Call(_) => break Ok(if budget < 0 { Step::Jump(0) } else { *step }),
+                Step::Return { .. } | Step::Call(_) | Step::Exhausted => {
+                    break Ok(if budget < 0 { &Step::Exhausted } else { step });
+                }
                 Step::Trap(index) => break Err(code.traps[index as usize].clone()),
                 Step::Enter(block) => {
                     self.trace.reached[block as usize] = true;
@@ -277,22 +300,20 @@ impl<'a> Machine<'a> {
         }
     }
 
+    #[inline(always)]
     fn enter(&mut self, lane: &mut Lane<'a>, function: Global, bound: &[Scalar], call: &Call) -> Result<(), Trap> {
         let (code, caller, base) = (self.program.code(function), lane.base(), lane.registers.len());
-        if lane.frames.len() >= DEEPEST_STACK
-            || base + code.registers.len() > MOST_REGISTERS / self.shape.lanes as usize + (1 << 20)
-        {
+        if lane.frames.len() >= DEEPEST_STACK || base * self.shape.lanes as usize > MOST_REGISTERS {
             return Err(Trap::limit(format!("the stack is full after {} nested calls", lane.frames.len())));
         }
         lane.registers.extend_from_slice(&code.registers);
         self.memory.bulk_work += code.registers.len() as u64 / 16;
-        for (parameter, &table) in code.parameters.iter().zip(bound).filter(|pair| pair.0.count > 0) {
-            lane.registers[base + parameter.start as usize] = table;
-        }
-        for (parameter, argument) in code.parameters.iter().skip(bound.len()).zip(&call.arguments) {
-            for i in 0..argument.leaves.len().min(parameter.count as usize) {
-                lane.registers[base + parameter.start as usize + i] =
-                    lane.registers[caller + argument.start as usize + i];
+        for (index, parameter) in code.parameters.iter().enumerate() {
+            let (to, count) = (base + parameter.start as usize, parameter.count as usize);
+            if index < bound.len() {
+                lane.registers[to..to + count].fill(bound[index]);
+            } else if let Some(argument) = call.arguments.get(index - bound.len()) {
+                lane.copy(to, caller + argument.start as usize, argument.leaves.len().min(count));
             }
         }
         let result = (caller as u32 + call.result.start, call.result.leaves.len() as u32);
@@ -300,20 +321,20 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn leave(&mut self, lane: &mut Lane<'a>, first: usize, count: usize) {
         if lane.frames.len() == 1 {
             lane.result = lane.registers[first..first + count].to_vec();
             return lane.end();
         }
         let Some(frame) = lane.frames.pop() else { return };
-        for i in 0..count.min(frame.result.1 as usize) {
-            lane.registers[frame.result.0 as usize + i] = lane.registers[first + i];
-        }
+        lane.copy(frame.result.0 as usize, first, count.min(frame.result.1 as usize));
         lane.registers.truncate(frame.base as usize);
         self.memory.private.release(frame.mark);
     }
 
     /// Carries out a call that does not involve other lanes.
+    #[inline(never)]
     fn call(&mut self, lane: &mut Lane<'a>, call: &'a Call) -> Result<(), Trap> {
         match call.action {
             Action::Function(function) => self.enter(lane, function, &[], call)?,

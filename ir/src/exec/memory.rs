@@ -119,16 +119,19 @@ impl Space {
     }
 
     /// A mark to which the stack can be cut back.
+    #[inline]
     pub(super) fn mark(&self) -> u32 {
         self.objects.len() as u32
     }
 
+    #[inline]
     pub(super) fn release(&mut self, mark: u32) {
         self.objects.truncate(mark as usize);
         self.top = self.objects.last().map_or(self.base, |object| object.start + object.size);
     }
 
     /// Where an address lies in `bytes`.
+    #[inline(always)]
     pub(super) fn index(&self, address: u64) -> usize {
         (address - self.base) as usize
     }
@@ -223,14 +226,16 @@ impl<'a> Memory<'a> {
 
     /// Finds the object of a pointer that has only an address.
     pub(super) fn with_object(&self, pointer: Scalar) -> Scalar {
-        let object = match pointer.bits {
-            _ if pointer.object != 0 => pointer.object,
-            SHARED..PRIVATE => self.shared.object_at(pointer.bits),
-            PRIVATE..OUTSIDE => self.private.object_at(pointer.bits),
-            OUTSIDE..=0xffff_ffff => IN_OUTSIDE | ((pointer.bits - OUTSIDE) / OUTSIDE_SPAN) as u32,
+        if pointer.object != 0 { pointer } else { Scalar { object: self.object_at(pointer.bits), ..pointer } }
+    }
+
+    fn object_at(&self, address: u64) -> u32 {
+        match address {
+            SHARED..PRIVATE => self.shared.object_at(address),
+            PRIVATE..OUTSIDE => self.private.object_at(address),
+            OUTSIDE..=0xffff_ffff => IN_OUTSIDE | ((address - OUTSIDE) / OUTSIDE_SPAN) as u32,
             _ => 0,
-        };
-        Scalar { object, ..pointer }
+        }
     }
 
     pub(super) fn target(&self, pointer: Scalar) -> Option<Target> {
@@ -288,6 +293,7 @@ impl<'a> Memory<'a> {
         }
     }
 
+    #[inline(always)]
     fn space(&mut self, is_private: bool) -> &mut Space {
         if is_private { &mut self.private } else { &mut self.shared }
     }
@@ -296,11 +302,14 @@ impl<'a> Memory<'a> {
     #[inline(always)]
     pub(super) fn load(&mut self, pointer: Scalar, skip: u64, kind: Kind) -> Result<Scalar, Trap> {
         let space = if pointer.object & REGION == IN_PRIVATE { &self.private } else { &self.shared };
-        let value = match space.ordinary(pointer, pointer.bits.wrapping_add(skip), kind.bytes().into(), false) {
+        let mut value = match space.ordinary(pointer, pointer.bits.wrapping_add(skip), kind.bytes().into(), false) {
             Some(at) if pointer.is_defined() => space.bytes.read(at, kind),
-            _ => self.load_slowly(pointer, skip, kind)?,
+            _ => self.load_slowly(pointer.get(), skip, kind)?.get(),
         };
-        Ok(if matches!(kind, Kind::Pointer(_)) { self.with_object(value) } else { value })
+        if matches!(kind, Kind::Pointer(_)) && value.object == 0 {
+            value.object = self.object_at(value.bits);
+        }
+        Ok(value)
     }
 
     #[inline(never)]
@@ -339,7 +348,7 @@ impl<'a> Memory<'a> {
         let space = self.space(pointer.object & REGION == IN_PRIVATE);
         match space.ordinary(pointer, pointer.bits.wrapping_add(skip), kind.bytes().into(), true) {
             Some(at) if pointer.is_defined() => space.bytes.write(at, kind, value),
-            _ => self.store_slowly(pointer, skip, kind, value)?,
+            _ => self.store_slowly(pointer.get(), skip, kind, value.get())?,
         }
         Ok(())
     }

@@ -14,8 +14,8 @@ pub(super) struct Perturbation {
     round: u64,
     state: u64,
     reorders_lanes: bool,
-    /// Whether any result has been rounded differently yet.
-    has_erred: bool,
+    /// About the largest error of the last few inexact results.
+    recent_error: f64,
 }
 
 pub(super) fn has_choice(step: &Step) -> bool {
@@ -26,7 +26,7 @@ pub(super) fn has_choice(step: &Step) -> bool {
 impl Perturbation {
     /// Rounds `2n` and `2n + 1` err in opposite directions, so that between them they tip any tie.
     pub(super) fn new(round: u64, reorders_lanes: bool) -> Perturbation {
-        Perturbation { round, state: round / 2, reorders_lanes, has_erred: false }
+        Perturbation { round, state: round / 2, reorders_lanes, recent_error: 0.0 }
     }
 
     fn next(&mut self) -> u64 {
@@ -63,7 +63,8 @@ impl Perturbation {
             Step::CompareFloats { predicate, kind, to, a, b, .. } => {
                 let operands = values(kind, &[a, b]);
                 let near = (operands[0].abs() + 1.0 / 64.0) / (1u64 << (kind.fraction_bits() * 2 / 3)) as f64;
-                if self.has_erred && self.round % 4 == 3 && (operands[0] - operands[1]).abs() < near {
+                let distance = (operands[0] - operands[1]).abs();
+                if self.recent_error > 0.0 && self.round % 4 == 3 && distance < near.max(4.0 * self.recent_error) {
                     registers[to as usize].bits = predicate as u64 & 1;
                 }
                 return;
@@ -106,10 +107,10 @@ impl Perturbation {
         if value.is_nan() || scale == 0.0 && flags.contains(Flags::NSZ) {
             result.bits ^= random & kind.sign_bit();
         } else if is_inexact && scale.is_finite() {
-            self.has_erred = true;
             let size = 1.0 + (2.0 * fraction(random) - 1.0).abs();
             let units = if kind.width() == 16 { size } else { 2.0 * size };
             let error = scale * units / (1u64 << kind.fraction_bits()) as f64;
+            self.recent_error = error.max(self.recent_error / 2.0).max(f64::MIN_POSITIVE);
             result.bits = kind.round(if random >> 63 == 0 { value + error } else { value - error });
         }
     }

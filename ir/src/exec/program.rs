@@ -151,6 +151,7 @@ impl<'m> Program<'m> {
     }
 
     /// The steps of a defined function.
+    #[inline]
     pub(super) fn code(&self, function: Global) -> &Code {
         self.code[function.index()].get_or_init(|| lower::function(self, function))
     }

@@ -16,7 +16,7 @@ impl Lowerer<'_> {
         let resolve = |label: &mut u32| *label = self.labels[*label as usize];
         for step in &mut self.code.steps {
             match step {
-                Step::Jump(target) => resolve(target),
+                Step::Jump { target, .. } => resolve(target),
                 Step::Branch { yes, no, .. } => [yes, no].into_iter().for_each(resolve),
                 _ => {}
             }
@@ -114,7 +114,12 @@ impl Lowerer<'_> {
                 written.insert(target.start, target.start + target.count);
             }
         }
-        moves.into_iter().for_each(|(target, source)| self.tape.copy(target.start, source.start, target.count));
+        let first_move = self.code.moves.len() as u32;
+        self.code.moves.extend(
+            moves
+                .into_iter()
+                .flat_map(|(target, source)| (target.start..).zip(source.start..source.start + source.count)),
+        );
 
         let mut around = self.cycles.innermost(to).filter(|_| self.live.is_some());
         while let Some(cycle) = around {
@@ -133,11 +138,12 @@ impl Lowerer<'_> {
                 }
                 break;
             }
-            self.tape.copy(counter, self.zero, 1);
+            self.code.moves.push((counter, self.zero));
             around = self.cycles.parent(cycle);
         }
-        if !(is_last && self.cycles.position(to) == self.cycles.position(from).map(|rank| rank + 1)) {
-            self.emit(Step::Jump(to.index() as u32));
+        let moves = self.code.moves.len() as u32 - first_move;
+        if moves > 0 || !(is_last && self.cycles.position(to) == self.cycles.position(from).map(|rank| rank + 1)) {
+            self.emit(Step::Jump { target: to.index() as u32, first_move, moves });
         }
         Ok(())
     }
