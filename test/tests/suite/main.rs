@@ -11,6 +11,7 @@ mod hoisted;
 mod manager;
 mod model;
 mod pipelines;
+mod simplify;
 mod text;
 mod text_errors;
 mod vectors;
