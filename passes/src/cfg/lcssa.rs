@@ -7,8 +7,10 @@
 //!
 //! Values that no phi may hold, such as tokens and DXIL's handles, are left as they are.
 
-use rustc_hash::FxHashMap;
-use waveopt_ir::analysis::{Adjacency, Cfg, Dominators, Loops};
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use waveopt_ir::analysis::{Cfg, Dominators, Loop, Loops};
 use waveopt_ir::{Block, Editor, Inst, Use, Value};
 
 use crate::manager::{FunctionContext, Pass, PassInfo, PassResult};
@@ -22,7 +24,7 @@ fn run(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) -> PassResult {
     let (cfg, loops) = (pass.analyses.cfg(ed), pass.analyses.loops(ed));
     let in_loops = loops.order().iter().filter(|&&block| loops.innermost(block).is_some());
     let mut work: Vec<Inst> = in_loops.flat_map(|&block| ed.insts(block)).collect();
-    let (mut state, before) = (None, ed.inst_count());
+    let (mut updater, mut all_exits, before) = (None, vec![None; loops.len()], ed.inst_count());
     while let Some(inst) = work.pop() {
         let Some(id) = loops.innermost(ed.block_of(inst)) else { continue };
         let is_outside = |block| cfg.is_reachable(block) && !loops.contains(id, block);
@@ -31,28 +33,39 @@ fn run(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) -> PassResult {
             continue;
         }
         let dominators = pass.analyses.dominators(ed);
-        let (updater, exits) =
-            state.get_or_insert_with(|| (SsaUpdater::new(ed, pass.analyses), exit_blocks(&cfg, &loops)));
+        let updater = updater.get_or_insert_with(|| SsaUpdater::new(ed, pass.analyses));
+        let reads = uses.iter().map(|&used| ed.block_of_use(used)).collect();
+        let exits = exits_toward(&cfg, &loops, id, reads, &mut all_exits[id.index()]);
         let mut closer = Closer { cfg: &cfg, dominators: &dominators, updater, uses };
         // The new phis may lie in other loops, which they must leave in the same way.
-        work.extend(closer.close(ed, inst, exits.of(id.index()), is_outside));
+        work.extend(closer.close(ed, inst, &exits, is_outside));
     }
     pass.report.count("phis added", ed.inst_count() - before);
     Ok(())
 }
 
-/// The targets of the edges that leave each loop.
-fn exit_blocks(cfg: &Cfg, loops: &Loops) -> Adjacency<Block> {
-    let mut pairs = Vec::new();
-    let mut last_exit = vec![None; loops.len()];
-    for &block in cfg.rpo() {
-        for &from in cfg.predecessors(block) {
-            let around = std::iter::successors(loops.innermost(from), |&id| loops.parent(id));
-            let is_new = |id: &_| !loops.contains(*id, block) && last_exit[id.index()].replace(block) != Some(block);
-            pairs.extend(around.take_while(is_new).map(|id| (id.index(), block)));
+/// The exit blocks through which lanes can come from the loop to `reads`, or else all of them.
+///
+/// Listing all costs the size of the loop, which adds up in a deep nest. Searching back costs the distance, which
+/// adds up in a long function. So the search gets as many steps as the list would take.
+fn exits_toward(cfg: &Cfg, loops: &Loops, id: Loop, mut reads: Vec<Block>, all: &mut Option<Vec<Block>>) -> Vec<Block> {
+    let mut allowance = all.as_ref().map_or(loops.range(id).len(), Vec::len);
+    let (mut seen, mut exits) = (FxHashSet::default(), Vec::new());
+    while let Some(block) = reads.pop() {
+        if !seen.insert(block) {
+            continue;
         }
+        let sources = cfg.predecessors(block);
+        let Some(left) = allowance.checked_sub(sources.len()) else {
+            let list = || loops.exits(cfg, id).map(|edge| edge.1).collect::<BTreeSet<_>>().into_iter().collect();
+            return all.get_or_insert_with(list).clone();
+        };
+        allowance = left;
+        exits.extend(sources.iter().any(|&from| loops.contains(id, from)).then_some(block));
+        reads.extend(sources.iter().filter(|&&from| cfg.is_reachable(from) && !loops.contains(id, from)));
     }
-    Adjacency::new(loops.len(), pairs.iter().copied())
+    exits.sort_unstable();
+    exits
 }
 
 struct Closer<'a> {

@@ -10,6 +10,9 @@ use smallvec::SmallVec;
 use waveopt_ir::analysis::{Analyses, Cfg, Dominators, Frontiers};
 use waveopt_ir::{Block, Dialect, Editor, HandleMap, Inst, Op, Type, Value};
 
+/// The most blocks in a live range that is searched for joins directly.
+const SHORT_RANGE: usize = 32;
+
 /// Resolves any number of variables of one function, while its CFG stays as it is.
 pub struct SsaUpdater {
     cfg: Arc<Cfg>,
@@ -96,19 +99,48 @@ impl SsaUpdater {
         definitions.iter().for_each(|&(block, _)| marks[block].defined = *variable);
         // A short live range keeps the frontier from climbing a deep nest. A long one is not worth walking.
         let mut allowance = 32 + 8 * (definitions.len() + reads.len());
-        let mut work = reads.to_vec();
+        let (mut work, mut live) = (reads.to_vec(), Vec::new());
         let range_is_known = loop {
             let Some(block) = work.pop() else { break true };
             if std::mem::replace(&mut marks[block].live, *variable) != *variable {
                 let sources = cfg.predecessors(block);
                 let Some(left) = allowance.checked_sub(sources.len()) else { break false };
                 allowance = left;
+                live.push(block);
                 work.extend(sources.iter().filter(|&&from| marks[from].defined != *variable));
             }
         };
+        if range_is_known && live.len() <= SHORT_RANGE {
+            return self.joins_among(live);
+        }
         let frontiers = frontiers.get_or_insert_with(|| Frontiers::new(cfg, dominators));
         let blocks = definitions.iter().map(|definition| definition.0);
         frontiers.iterated(dominators, blocks, |block| !range_is_known || marks[block].live == *variable)
+    }
+
+    /// The same for a variable that is live only at the start of the blocks `live`, looking at no others.
+    fn joins_among(&mut self, mut live: Vec<Block>) -> Vec<Block> {
+        let Self { cfg, dominators, marks, variable, .. } = self;
+        let mut joins = Vec::new();
+        loop {
+            let known = joins.len();
+            live.retain(|&block| {
+                // The value changes on the way from the block's dominator wherever it is defined, joined or dead.
+                let changes = |above: Block| marks[above].defined == *variable || marks[above].live != *variable;
+                let is_join = cfg.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from)).any(|&from| {
+                    let path = std::iter::successors(Some(from), |&below| dominators.idom(below));
+                    path.take_while(|&above| Some(above) != dominators.idom(block)).any(changes)
+                });
+                if is_join {
+                    marks[block].defined = *variable;
+                    joins.push(block);
+                }
+                !is_join
+            });
+            if joins.len() == known {
+                return joins;
+            }
+        }
     }
 
     /// Removes those of `phis` that choose between one value and themselves, and those that then do.

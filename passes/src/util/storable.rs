@@ -50,7 +50,9 @@ pub fn recompute_at_uses(ed: &mut Editor<'_>, inst: Inst, uses: &mut Vec<Use>) -
     let mut fields = Vec::new();
     if is_recomputable(ed.cx, ed, inst) && !ed.users(inst).all(|user| matches!(ed.op(user), Op::ExtractValue(_))) {
         let mut copies = FxHashMap::default();
-        for used in uses.drain(..).rev() {
+        let home = ed.block_of(inst);
+        let elsewhere: Vec<Use> = uses.extract_if(.., |&mut used| ed.block_of_use(used) != home).collect();
+        for used in elsewhere.into_iter().rev() {
             let block = ed.block_of_use(used);
             let copy = *copies.entry(block).or_insert_with(|| {
                 let copy = ed.insert_copy(ed.position_after_phis(block), inst);
