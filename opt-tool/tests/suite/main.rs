@@ -3,6 +3,7 @@
 mod batch;
 mod command_line;
 mod containers;
+mod manual;
 mod output;
 mod page;
 mod profile;
