@@ -50,7 +50,7 @@ impl Fault {
         let shown = format!("{before}{after} ");
         let span = before.len()..before.len() + after.floor_char_boundary(len);
         let snippet = Snippet::source(&shown).line_start(line).annotation(AnnotationKind::Primary.span(span));
-        let title = format!("{name}:{line}:{column}: {message}");
+        let title = format!("{name}:{line}:{column}: error: {message}");
         let rendered = Renderer::plain().render(&[Level::ERROR.no_name().primary_title(&title).element(snippet)]);
         ParseError { line, column, message, rendered }
     }
