@@ -45,7 +45,8 @@ pub const CASES: BodyCut<(Inst, usize)> = BodyCut {
 };
 
 fn forks(_: &Context, body: &Body) -> Vec<Block> {
-    body.blocks().filter(|&block| body.successors(block).nth(1).is_some()).collect()
+    let is_jump = |block| body.terminator(block).is_some_and(|inst| body.op(inst) == Op::Br);
+    body.blocks().filter(|&block| body.successors(block).next().is_some() && !is_jump(block)).collect()
 }
 
 /// Makes each block go straight to its `target`, or return if it has none.

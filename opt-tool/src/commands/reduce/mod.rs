@@ -70,7 +70,7 @@ pub fn run(args: &Args, registry: &Registry) -> Result<ExitCode, Error> {
             let mut fault = Fault::find(recipe.pipeline, &start, &name, args.time_limit)?;
             keeper.bar.suspend(|| output::note(format!("reducing while {}\n", fault.symptom)));
             let mut best = keeper.shrink(start, &mut fault)?;
-            while fault.shrink_pipeline(&mut best)? {
+            while fault.widen() | fault.shrink_pipeline(&mut best)? {
                 best = keeper.shrink(best, &mut fault)?;
             }
             (best, Box::new(fault))

@@ -22,8 +22,12 @@ const FEWER_STEPS: [u64; 3] = [50_000, 500_000, 5_000_000];
 pub enum Symptom {
     /// A pass returns an error, panics or leaves invalid IR.
     Fails(RunError),
-    /// The interpreter sees a difference, with these options.
-    ChangesBehaviour(EquivOptions),
+    /// The interpreter sees a difference.
+    ChangesBehaviour {
+        options: EquivOptions,
+        /// The seed that first showed it. Trying no other makes the tests of large candidates much quicker.
+        seed: Option<u64>,
+    },
     /// The process dies, as it does of a stack overflow.
     Crashes(ExitStatus),
     Hangs,
@@ -33,7 +37,7 @@ impl fmt::Display for Symptom {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Fails(error) => write!(f, "this happens: {}", error.to_string().trim_end()),
-            Self::ChangesBehaviour(_) => f.write_str("the passes change the module's behaviour"),
+            Self::ChangesBehaviour { .. } => f.write_str("the passes change the module's behaviour"),
             Self::Crashes(status) => write!(f, "the passes crash ({status})"),
             Self::Hangs => f.write_str("the passes exceed the time limit"),
         }
@@ -70,11 +74,13 @@ impl Fault {
         let seen = match exec::equiv(&start.module, &after, &options).verdict {
             Verdict::Same => "no change in behaviour is seen".to_owned(),
             Verdict::Unknown(why) => format!("the interpreter cannot judge the result: {why}"),
-            Verdict::Different(_) => {
+            Verdict::Different(difference) => {
+                let seed = Some(difference.seed).filter(|&seed| seed < options.runs.into());
                 // Cuts make loops endless, and each such candidate costs all the steps that it is allowed.
-                let with_limit = |step_limit| EquivOptions { step_limit, ..options.clone() };
-                let enough = FEWER_STEPS.map(with_limit).into_iter().find(|fewer| differs(start, &after, fewer));
-                return Ok(Symptom::ChangesBehaviour(enough.unwrap_or(options)));
+                let mut fewer =
+                    FEWER_STEPS.into_iter().map(|step_limit| EquivOptions { step_limit, ..options.clone() });
+                let options = fewer.find(|fewer| differs(start, &after, fewer, seed)).unwrap_or(options.clone());
+                return Ok(Symptom::ChangesBehaviour { options, seed });
             }
         };
         Err(Error::new(format!("nothing to reduce: the passes succeed on {name}, and {seen}")))
@@ -91,11 +97,16 @@ impl Fault {
         Ok(match &self.symptom {
             Symptom::Hangs => self.run_apart(pipeline, candidate)?.is_none(),
             Symptom::Crashes(status) => self.run_apart(pipeline, candidate)? == Some(*status),
-            Symptom::ChangesBehaviour(options) => {
-                transform(pipeline, candidate).is_ok_and(|after| differs(candidate, &after, options))
+            Symptom::ChangesBehaviour { options, seed } => {
+                transform(pipeline, candidate).is_ok_and(|after| differs(candidate, &after, options, *seed))
             }
             Symptom::Fails(wanted) => transform(pipeline, candidate).is_err_and(|error| gist(&error) == gist(wanted)),
         })
+    }
+
+    /// Makes later tests thorough instead of quick, and says whether they were not already.
+    pub fn widen(&mut self) -> bool {
+        if let Symptom::ChangesBehaviour { seed, .. } = &mut self.symptom { seed.take().is_some() } else { false }
     }
 
     /// Drops the passes that are not needed, and moves `best` on past those that only prepare the ground.
@@ -108,7 +119,7 @@ impl Fault {
                 self.pipeline = rest;
             }
         }
-        let is_safe_here = matches!(self.symptom, Symptom::Fails(_) | Symptom::ChangesBehaviour(_));
+        let is_safe_here = matches!(self.symptom, Symptom::Fails(_) | Symptom::ChangesBehaviour { .. });
         while is_safe_here && self.pipeline.steps().len() > 1 {
             let (first, rest) = (self.pipeline.steps()[..1].iter().cloned().collect(), self.without(0));
             match transform(&first, best).ok().and_then(Candidate::new) {
@@ -142,8 +153,11 @@ fn transform(pipeline: &Pipeline, candidate: &Candidate) -> Result<Module, RunEr
     Ok(module)
 }
 
-fn differs(before: &Candidate, after: &Module, options: &EquivOptions) -> bool {
-    matches!(exec::equiv(&before.module, after, options).verdict, Verdict::Different(_))
+fn differs(before: &Candidate, after: &Module, options: &EquivOptions, only_seed: Option<u64>) -> bool {
+    let narrowed = only_seed.map(|seed| EquivOptions { seed, runs: 1, ..options.clone() });
+    let verdict = exec::equiv(&before.module, after, narrowed.as_ref().unwrap_or(options)).verdict;
+    // A later seed is one that `-check-semantics` might never come to.
+    matches!(verdict, Verdict::Different(difference) if only_seed.is_none() || difference.seed < options.runs.into())
 }
 
 impl Oracle for Fault {
@@ -157,7 +171,7 @@ impl Oracle for Fault {
 
     fn run_line(&self) -> Vec<String> {
         let check =
-            if matches!(self.symptom, Symptom::ChangesBehaviour(_)) { "-check-semantics" } else { "-verify-each" };
+            if matches!(self.symptom, Symptom::ChangesBehaviour { .. }) { "-check-semantics" } else { "-verify-each" };
         ["waveopt", &format!("-passes={}", self.pipeline), check, "-disable-output"].map(str::to_owned).into()
     }
 }
