@@ -93,8 +93,15 @@ impl<'a> Machine<'a> {
     pub(super) fn buffer_op(&mut self, lane: &mut Lane<'a>, call: &Call, op: DxOp) -> Result<bool, Trap> {
         use DxOp::*;
         let (kind, fields) = (call.result.kind(), call.result.leaves.len());
-        // Seeded memory suits the type that it is first read as, so what is not used is not read.
+        // Seeded memory suits the type that it is first read as, so what is not used is not read, and the bits of a
+        // float are read as one.
         let is_used = |field: usize| call.used_fields.unbounded_shr(field as u32) & 1 != 0;
+        let suited = |components: Components, field: usize| match components.stored {
+            Kind::I32 if kind == Kind::I32 && call.float_fields.unbounded_shr(field as u32) & 1 != 0 => {
+                Components { stored: Kind::Float, ..components }
+            }
+            _ => components,
+        };
         match op {
             CBufferLoad | CBufferLoadLegacy => {
                 let (start, view) = self.handle(lane, call)?;
@@ -112,7 +119,7 @@ impl<'a> Machine<'a> {
                     lane.set_result(
                         call,
                         field,
-                        self.read(Components::plain(start, view, offset, stored), field, kind)?,
+                        self.read(suited(Components::plain(start, view, offset, stored), field), field, kind)?,
                     );
                 }
             }
@@ -124,7 +131,7 @@ impl<'a> Machine<'a> {
                     lane.set_result(
                         call,
                         field,
-                        if is_loaded { self.read(element, field, kind)? } else { Scalar::undef(kind) },
+                        if is_loaded { self.read(suited(element, field), field, kind)? } else { Scalar::undef(kind) },
                     );
                 }
                 let mapped = self.handle(lane, call)?.1.bound.and_then(|bound| bound.buffer.mapped_bytes);

@@ -106,6 +106,8 @@ pub(super) struct Call {
     pub key: u64,
     /// A bit for each field of the result that is used.
     pub used_fields: u64,
+    /// A bit for each field whose bits become a floating-point number.
+    pub float_fields: u64,
     /// Whether nothing can follow it.
     pub ends_lane: bool,
 }

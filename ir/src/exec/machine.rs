@@ -259,7 +259,9 @@ impl<'a> Machine<'a> {
                 }
                 Step::Trap(index) => break Err(code.traps[index as usize].clone()),
                 Step::Enter(block) => {
-                    self.trace.reached[block as usize] = true;
+                    if !std::mem::replace(&mut self.trace.is_reached[block as usize], true) {
+                        self.trace.reached.push(block);
+                    }
                     self.memory.trail = hash::mix(self.memory.trail, block.into());
                 }
                 Step::Perturb => {

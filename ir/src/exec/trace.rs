@@ -69,7 +69,9 @@ pub(super) struct LaneTrace {
 
 #[derive(Default)]
 pub(super) struct Trace {
-    pub reached: Vec<bool>,
+    /// The blocks that were reached, and a flag for each block.
+    pub reached: Vec<u32>,
+    pub is_reached: Vec<bool>,
     /// Whether anything asked which lane it is in.
     pub depends_on_lane: bool,
 }

@@ -110,7 +110,7 @@ impl<'a> Execution<'a> {
             handles: Default::default(),
             output: None,
             perturbation,
-            trace: Trace { reached: vec![false; program.block_count], depends_on_lane: false },
+            trace: Trace { is_reached: vec![false; program.block_count], ..Trace::default() },
             steps_left: budget.total,
         };
         let start = |(index, arguments): (u32, &Vec<Scalar>)| {

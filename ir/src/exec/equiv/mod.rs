@@ -31,6 +31,9 @@ const FIRST_LANE_BUDGET: i64 = 1 << 15;
 /// With blocks still to reach, this many seeds in a row may reach nothing new, for each seed asked for.
 const PATIENCE: u32 = 3;
 
+/// A shader whose runs take fewer steps than this is cheap.
+const STEPS_PER_RUN: i64 = 50_000;
+
 /// How hard [`equiv`] looks.
 #[derive(Clone, Debug)]
 pub struct EquivOptions {
@@ -107,9 +110,11 @@ fn compare(a: &Module, b: &Module, options: &EquivOptions) -> Result<Report, Str
             Trial::Different(difference) => return Ok(comparison.report(&roots, Verdict::Different(difference))),
         }
     }
-    // A function that no seed suits has still been compared if another one called it.
+    // A function that no seed suits has still been compared if another one called it, or it has nothing to run.
     let was_called = |root: &Root| {
-        comparison.coverage([root.entry.function]).reached.iter().any(|&(function, _)| function == root.entry.function)
+        comparison.blocks[root.entry.function]
+            .first()
+            .is_none_or(|&entry| comparison.visits(root.entry.function, entry) > 0)
     };
     let is_thin = |coverage: &Coverage| 2 * coverage.reached.len() < coverage.reachable;
     let unreached = roots.iter().find(|root| root.is_shader && is_thin(&comparison.coverage([root.entry.function])));
@@ -203,7 +208,10 @@ impl Comparison<'_> {
                 .map(|&(function, block)| u64::from(self.visits(function, block).min(enough)))
                 .sum();
             fruitless = if now > std::mem::replace(&mut visits, now) { 0 } else { fruitless + 1 };
-            let is_done = progress.agreed >= options.runs && visits == coverage.reachable as u64 * u64::from(enough);
+            // A shader's constants get one value a run, so a cheap one gets more runs.
+            let is_cheap = root.is_shader && progress.steps < STEPS_PER_RUN * i64::from(options.runs);
+            let is_done =
+                !is_cheap && progress.agreed >= options.runs && visits == coverage.reachable as u64 * u64::from(enough);
             let would_repeat = !progress.has_inputs && progress.lane_budget == budget;
             if is_done
                 || would_repeat
@@ -255,11 +263,12 @@ impl Comparison<'_> {
             return Trial::Discarded(fault.to_string());
         }
         // A pass can multiply the steps, by scalarizing or by threading a flag through blocks, but not without bound.
-        let generous = Budget { lane: 64 * a.spent.lane + (1 << 16), total: 64 * a.spent.total + (1 << 22) };
+        let (wanted, most) = (64 * a.spent.total + (1 << 22), 4 * budget.total + (1 << 22));
+        let generous = Budget { lane: 64 * a.spent.lane + (1 << 16), total: wanted.min(most) };
         let mut b = Execution::run(self.second, root.second, &setup, generous, None);
-        if let Some(fault) =
-            b.fault.as_ref().filter(|fault| !matches!(fault.kind, FaultKind::Undefined | FaultKind::OutOfSteps))
-        {
+        let is_telling =
+            |fault: &Fault| fault.kind == FaultKind::Undefined || fault.kind == FaultKind::OutOfSteps && wanted <= most;
+        if let Some(fault) = b.fault.as_ref().filter(|fault| !is_telling(fault)) {
             return Trial::Discarded(format!("in the second module, {fault}"));
         }
 
@@ -296,7 +305,7 @@ impl Comparison<'_> {
                 "{what}, but that hangs on rounding, an undefined value or the order of lanes"
             ));
         }
-        self.visits.iter_mut().zip(&a.trace.reached).for_each(|(visits, &now)| *visits += u32::from(now));
+        a.trace.reached.iter().for_each(|&block| self.visits[block as usize] += 1);
         Trial::Agreed
     }
 }

@@ -8,7 +8,7 @@ use crate::exec::code::{Action, Call, Operand, Step};
 use crate::exec::fault::Trap;
 use crate::exec::library::Library;
 use crate::exec::{hash, wave};
-use crate::{AttrValue, ConstKind, GlobalKind, HandleMap, Inst, Op, Type, Value};
+use crate::{AttrValue, CastOp, ConstKind, GlobalKind, HandleMap, Inst, Op, Type, Value};
 
 /// A larger pointee is not read whole by an unknown function.
 const LARGEST_POINTEE: u64 = 1024;
@@ -187,6 +187,11 @@ impl Lowerer<'_> {
                 _ => body.next_inst(inst),
             },
         );
+        let makes_float = |user| {
+            let is_cast = body.op(user) == Op::Cast(CastOp::Bitcast)
+                || matches!(dxil::op_of(cx, body, user), Some(DxOp::MakeDouble | DxOp::BitcastI32toF32));
+            is_cast && cx.float_kind(body.inst(user).ty).is_some()
+        };
         let never_returns = body.callee(cx, inst).is_some_and(|callee| cx.has_attr(cx.attrs_of(callee), "noreturn"));
         Ok(Call {
             action,
@@ -196,6 +201,11 @@ impl Lowerer<'_> {
             name: name.into(),
             key: hash::of_name(name),
             used_fields: body.users(inst).fold(0, |used, user| used | field(user).unwrap_or(u64::MAX)),
+            float_fields: body
+                .users(inst)
+                .filter(|&user| body.users(user).any(makes_float))
+                .filter_map(field)
+                .fold(0, |all, field| all | field),
             ends_lane: never_returns || next.is_some_and(|next| body.op(next) == Op::Unreachable),
         })
     }
@@ -219,6 +229,7 @@ impl Lowerer<'_> {
                 name: "byval".into(),
                 key: 0,
                 used_fields: u64::MAX,
+                float_fields: 0,
                 ends_lane: false,
             };
             self.push_call(call);

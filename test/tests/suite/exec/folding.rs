@@ -140,3 +140,37 @@ fn folding_agrees_with_llvm() {
     }
     assert!(4 * compared > 3 * seeds(4000).count());
 }
+
+/// The expected values are worked from the DXIL specification's definitions.
+#[test]
+fn dxil_arithmetic_follows_its_specification() {
+    use eval::Kind;
+    use waveopt_ir::dxil::DxOp::*;
+    let [half, one, two, nan] = [0.5, 1.0, 2.0, f32::NAN].map(f32::to_bits);
+    for (op, from, operands, to, expected) in [
+        (FirstbitHi, Kind::I32, &[0x1000_0000][..], Kind::I32, 3),
+        (FirstbitHi, Kind::Int(16), &[1], Kind::I32, 15),
+        (FirstbitSHi, Kind::I32, &[0xf000_0000], Kind::I32, 4),
+        (FirstbitLo, Kind::Int(64), &[0], Kind::I32, u32::MAX),
+        (Bfrev, Kind::I32, &[0x1234_5678], Kind::I32, 0x1e6a_2c48),
+        (Ibfe, Kind::I32, &[4, 4, 0xf0], Kind::I32, u32::MAX),
+        (Ubfe, Kind::I32, &[8, 28, 0xf000_0000], Kind::I32, 15),
+        (Bfi, Kind::I32, &[4, 8, 0xfa, 0x1111], Kind::I32, 0x1a11),
+        (Msad, Kind::I32, &[0x0005_000a, 0x0907_0903, 100], Kind::I32, 109),
+        (Dot4AddI8Packed, Kind::I32, &[10, 0x02ff, 0x0304], Kind::I32, 12),
+        (Pack4x8, Kind::I32, &[1, 300, u32::MAX, 2, 3], Kind::I32, 0x0302_00ff),
+        (Saturate, Kind::Float, &[nan], Kind::Float, 0),
+        (FMin, Kind::Float, &[nan, two], Kind::Float, two),
+        (Frc, Kind::Float, &[(-1e-20f32).to_bits()], Kind::Float, one - 1),
+        (Round_ne, Kind::Float, &[2.5f32.to_bits()], Kind::Float, two),
+        (Exp, Kind::Float, &[one], Kind::Float, two),
+        (Dot2, Kind::Float, &[one, two, one, half], Kind::Float, two),
+        (LegacyF32ToF16, Kind::Float, &[1e9f32.to_bits()], Kind::I32, 0x7bff),
+    ] {
+        let Some(eval::Builtin::Each(math) | eval::Builtin::Across(math)) = eval::Builtin::of_dx_op(op) else {
+            panic!("{op}")
+        };
+        let operands: Vec<_> = operands.iter().map(|&bits| eval::Scalar::new(bits.into())).collect();
+        assert_eq!(math.apply(from, to, &operands), eval::Scalar::new(expected.into()), "{op}");
+    }
+}

@@ -112,3 +112,32 @@ fn derivatives_are_differences_within_a_quad() {
         assert_eq!(answers(4, 4, "", &body).unwrap(), expected);
     }
 }
+
+/// Lane 2 is inactive, and the others hold 5, 3 and 5.
+#[test]
+fn wave_operations_see_only_the_active_lanes() {
+    for (name, opcode, rest, expected) in [
+        ("waveActiveOp", 119, ", i8 1, i8 0", [75, 75, 75]),
+        ("waveActiveOp", 119, ", i8 2, i8 1", [3, 3, 3]),
+        ("waveActiveBit", 120, ", i8 2", [3, 3, 3]),
+        ("wavePrefixOp", 121, ", i8 0, i8 0", [0, 5, 8]),
+        ("wavePrefixOp", 121, ", i8 1, i8 0", [1, 5, 15]),
+        ("waveReadLaneAt", 117, ", i32 1", [3, 3, 3]),
+        ("quadReadLaneAt", 122, ", i32 3", [5, 5, 5]),
+        ("waveMultiPrefixOp", 166, ", i32 10, i32 0, i32 0, i32 0, i8 2, i8 1", [0, 0, 3]),
+        ("waveMatch", 165, "", [0b1001, 0b0010, 0b1001]),
+    ] {
+        let result = if name == "waveMatch" { "{ i32, i32, i32, i32 }" } else { "i32" };
+        let types: String =
+            rest.split(", ").skip(1).map(|argument| format!(", {}", argument.split(' ').next().unwrap())).collect();
+        let first = if result == "i32" { "add i32 %all, 0".into() } else { format!("extractvalue {result} %all, 0") };
+        let body = format!(
+            "%x = extractelement <4 x i32> <i32 5, i32 3, i32 100, i32 5>, i32 %id; %idle = icmp eq i32 %id, 2;
+            br i1 %idle, label %end, label %work;
+            work:; %all = call {result} @dx.op.{name}.w(i32 {opcode}, i32 %x{rest}); %r = {first}; br label %end;
+            end:; %answer = phi i32 [ 0, %entry ], [ %r, %work ]"
+        );
+        let got = answers(4, 4, &format!("declare {result} @dx.op.{name}.w(i32, i32{types})"), &body).unwrap();
+        assert_eq!([got[0], got[1], got[3]], expected, "{name}{rest}");
+    }
+}
