@@ -84,7 +84,10 @@ fn only_fast_arithmetic_has_a_tolerance() {
 #[test]
 fn a_seed_whose_branch_hangs_on_the_tolerance_is_discarded() {
     let frame = "define i32 @f(float %a, float %b) {;{}; %e = fcmp oeq float %r, %a; br i1 %e, label %y, label %n; y:; ret i32 1; n:; ret i32 2;}";
-    bodies(frame, "%s = fadd fast float %a, %b; %r = fsub fast float %s, %b", "%r = fadd float %a, -0.0", UNKNOWN);
+    let [first, second] = ["%s = fadd fast float %a, %b; %r = fsub fast float %s, %b", "%r = fadd float %a, -0.0"]
+        .map(|body| module(&frame.replace("{}", body).replace(';', "\n")));
+    let report = equiv(&first, &second, &EquivOptions::default());
+    assert!(!matches!(report.verdict, Verdict::Different(_)) && report.discarded > 0, "{report}");
 }
 
 #[test]
