@@ -32,7 +32,7 @@ pub struct Comdat {
 }
 
 /// The lines of a module that are neither globals nor metadata.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Header {
     /// The name in the `; ModuleID` comment.
     pub module_id: Option<String>,
@@ -139,6 +139,13 @@ impl Context {
         self.triple = triple.map(|triple| self.symbol(triple));
         self.layout = Arc::new(DataLayout::parse(layout, self.has_dxil_triple())?);
         Ok(())
+    }
+
+    /// Whether handles mean the same in both, and all that is not a global is equal.
+    pub(super) fn has_lines_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.tables, &other.tables)
+            && (self.triple, self.layout.text(), &self.header) == (other.triple, other.layout.text(), &other.header)
+            && self.named_metadata.iter().eq(&other.named_metadata)
     }
 
     /// The nodes of `!name`. Empty if there is no such metadata.

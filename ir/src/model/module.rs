@@ -78,6 +78,20 @@ impl Module {
         }
     }
 
+    /// Whether this is a clone of `other`, or the reverse, and both still hold the same.
+    pub fn is_unchanged_from(&self, other: &Module) -> bool {
+        let same_global = |global| {
+            self.cx.global(global) == other.cx.global(global)
+                && match (self.body(global), other.body(global)) {
+                    (Some(ours), Some(theirs)) => ours.is_unchanged_from(theirs),
+                    (ours, theirs) => ours.is_none() && theirs.is_none(),
+                }
+        };
+        self.cx.has_lines_of(&other.cx)
+            && self.cx.globals().eq(other.cx.globals())
+            && self.cx.globals().all(same_global)
+    }
+
     /// The number of instructions in all bodies.
     pub fn inst_count(&self) -> usize {
         self.bodies().map(Body::inst_count).sum()

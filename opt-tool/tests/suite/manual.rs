@@ -22,8 +22,11 @@ fn the_readmes_commands_work() {
         std::fs::copy(entry.path(), folder.path().join("examples").join(entry.file_name())).unwrap();
     }
     let readme = std::fs::read_to_string(repository().join("README.md")).unwrap();
-    let commands = readme.lines().filter_map(|line| line.strip_prefix("waveopt ").or(line.strip_prefix("cargo run -p waveopt -- ")));
-    let commands: Vec<&str> = commands.filter(|line| line.contains("examples/")).map(|line| line.split(" #").next().unwrap()).collect();
+    let commands = readme
+        .lines()
+        .filter_map(|line| line.strip_prefix("waveopt ").or(line.strip_prefix("cargo run -p waveopt -- ")));
+    let commands: Vec<&str> =
+        commands.filter(|line| line.contains("examples/")).map(|line| line.split(" #").next().unwrap()).collect();
     assert!(commands.len() >= 5);
     for command in commands {
         let output = waveopt(folder.path(), command);
@@ -46,7 +49,8 @@ fn each_pass_does_what_its_example_shows() {
         let output = waveopt(folder.path(), command);
         let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         let lines = printed.lines().map(|line| line.split("  ; preds").next().unwrap().trim_end());
-        let shown: String = lines.filter(|line| !line.is_empty() && !line.starts_with(';')).flat_map(|line| [line, "\n"]).collect();
+        let shown: String =
+            lines.filter(|line| !line.is_empty() && !line.starts_with(';')).flat_map(|line| [line, "\n"]).collect();
         let shown = format!("text\n{shown}");
         assert!(std::env::var_os("WAVEOPT_BLESS").is_some() || example[2] == shown, "`{command}` prints:\n{shown}");
         example[2] = shown;

@@ -54,22 +54,24 @@ impl Bench<'_> {
 
     /// `dxopt` writes bare bitcode, while waveopt also checks each shader and builds its container.
     fn folder(&self, dxc: &Dxc, folder: &Path) -> Result<()> {
-        let shaders = corpus::walk(folder, "dxil");
-        let mut ours = command(
-            Command::new(&self.waveopt),
-            "-passes=default -emit=container --out-dir",
-            &self.scratch.with_extension("out"),
-        );
+        // Both write new files, since some file systems flush one that replaces another.
+        let (shaders, outputs) = (corpus::walk(folder, "dxil"), self.scratch.with_extension("out"));
+        let mut ours = command(Command::new(&self.waveopt), "-passes=default -emit=container --out-dir", &outputs);
         ours.args(self.args.jobs.map(|jobs| format!("-j{jobs}"))).args(&shaders);
         let in_a_loop = || {
             shaders.iter().try_fold(Cost::of_pass(0.0), |sum, shader| {
                 let mut dxopt = dxc.tool("dxopt");
-                dxopt.arg(format!("-o={}", self.scratch.with_extension("bc").display())).arg(shader);
+                let output = outputs.join(shader.file_name().unwrap_or_default()).with_extension("bc");
+                dxopt.arg(format!("-o={}", output.display())).arg(shader);
                 let cost = measure::process(dxopt.args(LIKE_DEFAULT.split(' ')), &self.scratch)?;
                 Ok(Cost { wall: sum.wall + cost.wall, cpu: sum.cpu + cost.cpu, memory: sum.memory.max(cost.memory) })
             })
         };
-        let costs = self.args.repeats.in_turn(|| measure::process(&mut ours, &self.scratch), in_a_loop);
+        let in_one_call = || {
+            _ = std::fs::remove_dir_all(&outputs);
+            measure::process(&mut ours, &self.scratch)
+        };
+        let costs = self.args.repeats.in_turn(in_one_call, in_a_loop);
         let bytes =
             shaders.iter().map(|shader| shader.metadata().map(|file| file.len())).sum::<std::io::Result<_>>()?;
         let mut table = Table::processes("A folder through `default` in one call, beside a loop over dxopt");

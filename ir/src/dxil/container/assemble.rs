@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use md5::{Digest, Md5};
 
-use super::bytes::{Put, Span};
+use super::bytes::Put;
 use super::runtime_data::{self, Subobject};
 use super::shader::{Shader, bytes_in};
 use super::signature::{self, Direction};
@@ -95,7 +95,7 @@ impl Container {
             }
         }
 
-        let kept = self.origin.map_or(strip::Kept::EVERYTHING, |origin| origin.kept);
+        let kept = self.origin.as_ref().map_or(strip::Kept::EVERYTHING, |origin| origin.kept);
         let stripped = strip::has_debug_info(&module.cx).then(|| strip::stripped(&module, &metadata, kept));
         let program = stripped.as_ref().unwrap_or(&module);
         verify(program, Target::of(&program.cx)).map_err(|findings| ContainerError::Invalid(findings.to_string()))?;
@@ -108,23 +108,13 @@ impl Container {
         } else {
             assembly.add_shader(root_signature);
         }
-        let bitcode = bitcode::write(&module)?;
-        match stripped {
-            _ if self.holds(&module, &bitcode) => assembly.keep_code(),
-            Some(ref program) => assembly.add_code(&bitcode::write(program)?, Some(&bitcode)),
-            None => assembly.add_code(&bitcode, None),
+        if self.origin.as_ref().is_some_and(|origin| module.is_unchanged_from(&origin.module)) {
+            assembly.keep_code();
+        } else {
+            let debug_bitcode = stripped.is_some().then(|| bitcode::write(&module)).transpose()?;
+            assembly.add_code(&bitcode::write(program)?, debug_bitcode.as_deref());
         }
         Ok(assembly.finish())
-    }
-
-    /// Whether the module is the one that was read.
-    fn holds(&self, module: &Module, bitcode: &[u8]) -> bool {
-        let Some(origin) = self.origin.filter(|origin| origin.instructions == module.inst_count()) else {
-            return false;
-        };
-        let original = self.part(origin.part).and_then(|bytes| program::read(Span { bytes, start: 0 }).ok());
-        let original = original.filter(|original| crate::verify::verify(original).is_ok());
-        original.and_then(|original| bitcode::write(&original).ok()).is_some_and(|original| original == bitcode)
     }
 
     fn all_subobjects(&self, cx: &Context) -> Result<Vec<Subobject>, ContainerError> {
@@ -196,7 +186,7 @@ impl Assembly<'_> {
     }
 
     fn keep_code(&mut self) {
-        if self.input.origin.is_some_and(|origin| origin.part == PartName::DEBUG_PROGRAM) {
+        if self.input.origin.as_ref().is_some_and(|origin| origin.part == PartName::DEBUG_PROGRAM) {
             self.carry(PartName::DEBUG_PROGRAM);
         } else {
             self.drop_debug_program();

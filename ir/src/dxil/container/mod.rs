@@ -46,11 +46,12 @@ pub struct Container {
 }
 
 /// How the module was read.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Origin {
+    /// As it was read, to tell later whether it has changed.
+    module: Module,
     /// The part that it came from.
     part: PartName,
-    instructions: usize,
     /// What the program that runs has kept of the debug program's reflection data.
     kept: strip::Kept,
 }
@@ -64,19 +65,19 @@ pub fn read(bytes: &[u8]) -> Result<(Module, Container), ReadError> {
     let find = |wanted| spans.iter().find(|part| part.0 == wanted).map(|part| part.1);
     let program = find(PartName::PROGRAM).ok_or_else(|| missing_program(&spans))?;
     let mut module = program::read(program)?;
-    let mut origin = Origin { part: PartName::PROGRAM, instructions: 0, kept: strip::Kept::EVERYTHING };
+    let (mut part, mut kept) = (PartName::PROGRAM, strip::Kept::EVERYTHING);
     if let Some(debug) = find(PartName::DEBUG_PROGRAM).map(program::read).transpose()?
         && fingerprint::of(&debug) == fingerprint::of(&module)
     {
-        (origin.part, origin.kept) = (PartName::DEBUG_PROGRAM, strip::Kept::by(&module));
+        (part, kept) = (PartName::DEBUG_PROGRAM, strip::Kept::by(&module));
         module = debug;
     }
-    origin.instructions = module.inst_count();
     let subobjects = find(PartName::RUNTIME_DATA).map(Subobject::read_all).transpose()?.unwrap_or_default();
     // This comes last, because any other error says better where the damage is.
     layout::check_digest(bytes)?;
     let parts = spans.iter().map(|&(name, data)| Part { name, data: data.bytes.to_vec() }).collect();
-    Ok((module, Container { parts, subobjects, origin: Some(origin) }))
+    let origin = Some(Origin { module: module.clone(), part, kept });
+    Ok((module, Container { parts, subobjects, origin }))
 }
 
 fn missing_program(parts: &[(PartName, Span<'_>)]) -> ReadError {

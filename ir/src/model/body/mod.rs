@@ -148,6 +148,20 @@ impl Body {
         self.cfg_revision
     }
 
+    /// Whether both hold the same under the same handles.
+    pub(super) fn is_unchanged_from(&self, other: &Self) -> bool {
+        let same_name = |value: Value| self.name(value) == other.name(value);
+        let same_inst = |inst| {
+            (self.inst(inst), self.operands(inst)) == (other.inst(inst), other.operands(inst)) && same_name(inst.into())
+        };
+        let same_block = |block| {
+            same_name(Value::from(block))
+                && self.insts(block).eq(other.insts(block))
+                && self.insts(block).all(same_inst)
+        };
+        self.blocks().eq(other.blocks()) && self.blocks().all(same_block) && self.args().map(Value::from).all(same_name)
+    }
+
     pub(super) fn take_requests(&mut self) -> Vec<Global> {
         std::mem::take(&mut self.requests)
     }
