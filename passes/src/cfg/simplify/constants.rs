@@ -1,7 +1,8 @@
 //! Folds branches on constants, unless that takes a convergent operation out of a loop.
 //!
 //! In `for (;;) if (mine) { wave_op(); if (true) break; }` the operation runs once for each group of lanes only
-//! because its block can, on paper, reach the back edge.
+//! because its block can, on paper, reach the back edge. A shader's loop also keeps its last exit, since DXIL allows
+//! no loop without one.
 
 use rustc_hash::FxHashSet;
 use waveopt_ir::analysis::{Cfg, Loop, Loops};
@@ -19,7 +20,19 @@ pub fn fold_branches(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) {
     }
     let (cfg, cycles) = (pass.analyses.cfg(ed), pass.analyses.cycles(ed));
     let is_convergent = |block| ed.insts(block).any(|inst| pass.effects.is_convergent(ed.cx, ed, inst));
-    let pinned = nests_to_keep(&cfg, &cycles, &folds, is_convergent);
+    let in_loop = folds.keys().any(|&block| cycles.innermost(block).is_some());
+    let mut pinned = FxHashSet::default();
+    if in_loop {
+        let folded = after_folds(&cfg, &folds);
+        let after = Loops::cycles(&folded);
+        pinned = nests_to_keep(&cycles, &after, is_convergent);
+        if pass.target.stage.is_some() {
+            let endless =
+                after.iter().filter(|&id| after.parent(id).is_none() && after.exits(&folded, id).next().is_none());
+            let nests: FxHashSet<_> = endless.filter_map(|id| outermost(&cycles, after.header(id))).collect();
+            folds.retain(|&block, _| outermost(&cycles, block).is_none_or(|nest| !nests.contains(&nest)));
+        }
+    }
     let count = folds.len();
     folds.retain(|&block, &mut target| {
         let nest = outermost(&cycles, block).filter(|nest| pinned.contains(nest));
@@ -64,19 +77,14 @@ fn outermost(cycles: &Loops, block: Block) -> Option<Loop> {
     cycles.innermost(block).map(|inner| cycles.ancestor(inner, 1))
 }
 
-/// The outermost loops in which the folds would move a convergent block out of a loop that still repeats.
-fn nests_to_keep(
-    cfg: &Cfg,
-    cycles: &Loops,
-    folds: &IndexMap<Block, Block>,
-    is_convergent: impl Fn(Block) -> bool,
-) -> FxHashSet<Loop> {
-    if !folds.keys().any(|&block| cycles.innermost(block).is_some()) {
-        return FxHashSet::default();
-    }
+fn after_folds(cfg: &Cfg, folds: &IndexMap<Block, Block>) -> Cfg {
     let targets = |from: Block| folds.get(&from).map_or(cfg.successors(from), std::slice::from_ref);
     let edges: Vec<_> = cfg.rpo().iter().flat_map(|&from| targets(from).iter().map(move |&to| (from, to))).collect();
-    let after = Loops::cycles(&Cfg::from_edges(cfg.rpo().to_vec(), &edges));
+    Cfg::from_edges(cfg.rpo().to_vec(), &edges)
+}
+
+/// The outermost loops in which the folds would move a convergent block out of a loop that still repeats.
+fn nests_to_keep(cycles: &Loops, after: &Loops, is_convergent: impl Fn(Block) -> bool) -> FxHashSet<Loop> {
     // A loop that loses all its back edges never had a second iteration, so leaving it changes nothing.
     let mut surviving_depth = Vec::with_capacity(cycles.len());
     for id in cycles.iter() {
