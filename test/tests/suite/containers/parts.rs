@@ -134,8 +134,10 @@ fn a_new_shader_model_reaches_the_program_header_and_the_pipeline_state() {
 #[test]
 fn only_a_released_shader_model_gets_a_real_digest() {
     for (target, digest) in [("6.10", [2; 16]), ("6.x", [0; 16])] {
-        let written =
-            rewritten(&built("library"), |module| _ = target.parse::<Target>().unwrap().apply(&mut module.cx));
+        let written = rewritten(&built("library"), |module| {
+            target.parse::<Target>().unwrap().apply(&mut module.cx).unwrap();
+            optimize(module, "legalize-dxil").unwrap();
+        });
         assert_eq!(written.bytes[4..20], digest, "{target}");
     }
 }
