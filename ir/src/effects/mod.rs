@@ -149,6 +149,9 @@ impl Effect {
         let impure = Effect::OPAQUE | Effect::ORDERED | Effect::MAY_NOT_RETURN | Effect::CONVERGENT;
         self.set(Effect::DEDUPLICATED, !self.intersects(impure | Effect::NO_DUPLICATE));
         self.set(Effect::SPECULATABLE, self.contains(Effect::HOISTABLE));
+        if !self.intersects(Effect::READS_MEMORY | Effect::WRITES_MEMORY) {
+            self -= Effect::THROUGH_OPERANDS;
+        }
         self
     }
 }

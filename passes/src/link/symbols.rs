@@ -74,7 +74,9 @@ fn report_split_variables(libraries: &[Library], providers: &IndexMap<&[u8], Sou
         }
         let stems = (0..name.len()).filter(|&end| name[end] == b'.').map(|end| &name[..end]);
         for (stem, whole) in stems.filter_map(|stem| Some((stem, providers.get(stem)?))) {
-            if whole.library != part.library && reported.insert(stem) {
+            let is_shared = libraries[whole.library].module.cx.global(whole.global).address_space == GROUPSHARED;
+            let is_part = name[stem.len()..].iter().all(|byte| b".0123456789".contains(byte));
+            if is_shared && is_part && whole.library != part.library && reported.insert(stem) {
                 problems.push(format!(
                     "the groupshared variable {} is whole in {}, but split into parts in {}; compile both for one shader model",
                     label(&String::from_utf8_lossy(stem)),

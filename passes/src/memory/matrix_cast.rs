@@ -15,7 +15,7 @@
 use waveopt_ir::{CastOp, Context, Editor, Inst, Op, Type, Value};
 
 use super::storage::{
-    GlobalIndex, MAX_DEPTH, Placer, Role, Root, Slot, Storage, Transfer, innermost, is_matrix, local_variable,
+    GlobalIndex, MAX_DEPTH, Placer, Role, Root, Slot, Storage, Transfer, innermost, is_matrix, is_own_variable, local_variable,
 };
 use crate::manager::{FunctionContext, Pass, PassInfo, PassOption, PassResult};
 
@@ -46,6 +46,10 @@ fn run(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>, views: Views) -> Pas
     let arguments = ed.args().map(Value::from).filter(|&arg| cx.pointee(ed.ty(arg)).is_some());
     let mut storages: Vec<_> = locals.chain(arguments).map(|pointer| Storage::of_local(cx, ed, pointer)).collect();
     storages.extend(Storage::of_globals(cx, ed, Some(&GlobalIndex::on_demand())));
+    if views == Views::All {
+        // A resource's global is no storage, whatever it is cast to.
+        storages.retain(|storage| !matches!(storage.root, Root::Global(global) if !is_own_variable(cx, global)));
+    }
     for storage in storages {
         let slot =
             slot_of(ed, storage.root).filter(|slot| cx.is_sized(slot.ty) && !is_matrix(cx, innermost(cx, slot.ty)));

@@ -119,6 +119,13 @@ impl Config {
         }
     }
 
+    /// As [`Config::mixed`], but always with vectors, in memory too. One seed in sixteen may have 1,024 lanes.
+    pub fn vectors(syntax: Syntax, seed: u64) -> Self {
+        let lanes = [1, 2, 3, 4, 4, 5, 8, 9, 16, 17, 4, 33, 2, 64, 130, 1024][seed as usize % 16];
+        let mixed = Self::mixed(syntax, seed);
+        Self { lanes, memory: Memory::Nested, blocks: if lanes > 64 { 2 } else { mixed.blocks }, ..mixed }
+    }
+
     /// A module whose `main` prints one line: the seed, then the results of three calls to `@pSEED`.
     pub fn program(&self, seed: u64) -> String {
         self.batch(seed..seed + 1)
