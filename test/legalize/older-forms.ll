@@ -86,7 +86,18 @@ define void @main() {
 ; OLD: or i1 %normal, false
   %helper = call i1 @dx.op.isHelperLane.i1(i32 221)
   %either = or i1 %normal, %helper
-  %flag = zext i1 %either to i32
+  %own = zext i1 %either to i32
+
+; NEW: @dx.op.quadVote.i1(
+; OLD: @dx.op.quadOp.i32(
+  %low = icmp ult i32 %u2, 64
+  %high = icmp ugt i32 %u2, 32
+  %any = call i1 @dx.op.quadVote.i1(i32 222, i1 %low, i8 0)
+  %all = call i1 @dx.op.quadVote.i1(i32 222, i1 %high, i8 1)
+  %any.bit = select i1 %any, i32 2, i32 0
+  %all.bit = select i1 %all, i32 4, i32 0
+  %votes = or i32 %any.bit, %all.bit
+  %flag = or i32 %own, %votes
 
 ; NEW: @dx.op.rawBufferStore.i64(
 ; OLD: @dx.op.splitDouble.f64(
@@ -110,11 +121,12 @@ declare %dx.types.fouri32 @dx.op.unpack4x8.i32(i32, i8, i32) nounwind readnone
 declare i32 @dx.op.pack4x8.i32(i32, i8, i32, i32, i32, i32) nounwind readnone
 declare i32 @dx.op.dot4AddPacked.i32(i32, i32, i32, i32) nounwind readnone
 declare i1 @dx.op.isSpecialFloat.f16(i32, half) nounwind readnone
+declare i1 @dx.op.quadVote.i1(i32, i1, i8) nounwind
 declare i1 @dx.op.isHelperLane.i1(i32) nounwind readonly
 
 ; The promise that UAVs do not alias, bit 33, came with 6.7.
-; NEW: !{i32 0, i64 8590983220, i32 4,
-; OLD: !{i32 0, i64 1048628, i32 4,
+; NEW: !{i32 0, i64 8591507508, i32 4,
+; OLD: !{i32 0, i64 1572916, i32 4,
 !dx.version = !{!0}
 !dx.valver = !{!0}
 !dx.shaderModel = !{!1}

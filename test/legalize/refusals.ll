@@ -10,10 +10,10 @@
 ; RUN: waveopt size.ll -shader-model=6.6 -passes=legalize-dxil | FileCheck %s --check-prefix=SIZE
 ; RUN: waveopt size.ll -passes=legalize-dxil | FileCheck %s --check-prefix=RANGE
 ; RUN: not waveopt size.ll -shader-model=6.5 -passes=legalize-dxil 2>&1 | FileCheck %s --check-prefix=NO-SIZE
-; SIZE:    i32 11, [[SIZE:![0-9]+]]}
-; SIZE:    [[SIZE]] = !{i32 32}
-; RANGE:   i32 23, [[SIZE:![0-9]+]]}
-; RANGE:   [[SIZE]] = !{i32 32, i32 0, i32 0}
+; SIZE:    i32 11, [[LIST:![0-9]+]]}
+; SIZE:    [[LIST]] = !{i32 32}
+; RANGE:   i32 23, [[LIST:![0-9]+]]}
+; RANGE:   [[LIST]] = !{i32 32, i32 0, i32 0}
 ; NO-SIZE: @main uses a fixed wave size, which needs shader model 6.6 and has no form in 6.5
 
 ; RUN: waveopt atomic.ll -shader-model=6.6 -passes=legalize-dxil,dxil-verify -disable-output

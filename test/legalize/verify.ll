@@ -5,7 +5,7 @@
 ; RUN: waveopt %s -passes=legalize-dxil,dxil-verify -check-semantics | FileCheck %s --check-prefix=KEPT
 ; RUN: waveopt %s -shader-model=6.6 -passes=legalize-dxil,dxil-verify | FileCheck %s --check-prefix=GONE --implicit-check-not=' x i32> %'
 ; KEPT: load <4 x i32>
-; GONE: @wide.v = addrspace(3) global [4 x i32]
+; GONE: @wide.1 = addrspace(3) global i32
 
 ; NEW:        the module is not valid DXIL for cs_6_9
 ; OLD:        the module is not valid DXIL for cs_6_6

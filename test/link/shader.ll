@@ -9,8 +9,8 @@
 ; RUN: waveopt equiv %t.new.ll %t.swapped.ll
 
 ; There is one `Tile`.
-; NEW:       @Tile = {{.*}}addrspace(3) global [4 x <2 x i32>]
-; OLD:       @Tile.v.1dim = {{.*}}addrspace(3) global [8 x i32]
+; CHECK-NOT: addrspace(3) global
+; CHECK:     @Tile.v.1dim = internal addrspace(3) global [8 x i32]
 ; CHECK-NOT: addrspace(3) global
 
 ; The constructor of the other library runs, and its static is not confused with ours.

@@ -165,20 +165,6 @@ impl ShaderFlags {
     }
 }
 
-/// Whether a barrier needs a thread group: it waits for one, or fences its memory.
-pub fn barrier_needs_group(cx: &Context, op: DxOp, args: &[Value]) -> bool {
-    const UAV_FENCE_GLOBAL: u64 = 2;
-    const GROUPSHARED_MEMORY: u64 = 2;
-    const ALL_MEMORY: u64 = 15;
-    const GROUP_SYNC_OR_SCOPE: u64 = 3;
-    let first = cx.as_uint(args[0]);
-    match op {
-        DxOp::Barrier => first.is_some_and(|mode| mode != UAV_FENCE_GLOBAL),
-        DxOp::BarrierByMemoryType if first.is_some_and(|m| m != ALL_MEMORY && m & GROUPSHARED_MEMORY != 0) => true,
-        _ => cx.as_uint(args[1]).is_some_and(|semantics| semantics & GROUP_SYNC_OR_SCOPE != 0),
-    }
-}
-
 struct Rules<'a> {
     cx: &'a Context,
     metadata: &'a Metadata,
@@ -329,7 +315,9 @@ impl<'a> Rules<'a> {
                     });
                     F::ATOMIC_64_TYPED.when(is_typed) | F::ATOMIC_64_HEAP.when(!is_bound)
                 }
-                _ => F::REQUIRES_GROUP.when(op.has(Traits::BARRIER) && barrier_needs_group(cx, op, args)),
+                _ => F::REQUIRES_GROUP.when(
+                    super::Barrier::of(op, |index| cx.as_uint(args[index])).is_some_and(super::Barrier::needs_group),
+                ),
             }
     }
 

@@ -1,5 +1,6 @@
 //! What DXIL adds to LLVM IR: its operations, its shader models and its metadata.
 
+mod barrier;
 mod call;
 pub mod container;
 mod flags;
@@ -11,8 +12,9 @@ mod op;
 mod table;
 mod target;
 
+pub use barrier::Barrier;
 pub use call::{GROUPSHARED, Overloads, is_op_function, op_args, op_of, overload_of};
-pub use flags::{ShaderFlags, barrier_needs_group};
+pub use flags::ShaderFlags;
 pub use handle::{Binding, HandleSource, Origin, Properties, trace_handle};
 pub use kinds::{ComponentType, Interpolation, ResourceClass, ResourceKind, SemanticKind};
 pub use metadata::{

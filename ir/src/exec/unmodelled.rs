@@ -92,6 +92,11 @@ impl<'a> Machine<'a> {
             values.push(seen);
         }
         self.memory.bulk_work += 4 * values.len() as u64;
+        // A barrier is seen in its oldest form, so that a shader can be compared with itself for an older model.
+        let barrier = dx_op.and_then(|op| crate::dxil::Barrier::of(op, |index| Some(values.get(index)?.value.bits)));
+        if let Some((mode, &last)) = barrier.and_then(crate::dxil::Barrier::old_mode).zip(values.last()) {
+            values = vec![Seen { value: Scalar::new(mode.into()), ..last }];
+        }
 
         // A DXIL operation works on the resource of its first handle. One without a handle reads the lane's inputs.
         let handle = call.arguments.first().filter(|first| dx_op.is_some() && matches!(first.kind(), Kind::Pointer(_)));

@@ -10,9 +10,7 @@
 //! Each older form gives the same value from the same lanes; an older barrier may fence more. An operation with no such
 //! form is an error.
 
-use waveopt_ir::dxil::{
-    DxOp, Metadata, Stage, Target, Traits, Version, barrier_needs_group, op_args, op_of, overload_of,
-};
+use waveopt_ir::dxil::{self, DxOp, Metadata, Stage, Target, Traits, Version, op_args, op_of, overload_of};
 use waveopt_ir::text::type_text;
 use waveopt_ir::{
     BinaryOp, Builder, CastOp, Context, Editor, FloatPredicate, Global, GlobalData, GlobalKind, Inst, IntPredicate,
@@ -123,7 +121,7 @@ fn lower(ed: &mut Editor<'_>, call: Inst, op: DxOp, target: Target) -> Option<()
             b.dx_op(AllocateRayQuery, Type::VOID, &args[..1]).into()
         }
         SampleCmpLevel if cx.is_zero(args[10]) => b.dx_op(SampleCmpLevelZero, overload, &args[..10]).into(),
-        _ if op.has(Traits::BARRIER) => match barrier_mode(cx, op, &args)? {
+        _ if op.has(Traits::BARRIER) => match dxil::Barrier::of(op, |index| cx.as_uint(args[index]))?.old_mode()? {
             0 => cx.const_undef(Type::VOID).into(),
             mode => b.dx_op(Barrier, Type::VOID, &[cx.const_i32(mode).into()]).into(),
         },
@@ -203,31 +201,6 @@ fn pack(b: &mut Builder<'_, '_>, mode: u64, lanes: &[Value]) -> Value {
         }));
     }
     packed.map_or(mask, Value::from)
-}
-
-/// The mode of the old `Barrier` that does at least as much. Zero if there is nothing to do.
-fn barrier_mode(cx: &Context, op: DxOp, args: &[Value]) -> Option<u32> {
-    const UAV: u64 = 1;
-    const GROUPSHARED: u64 = 2;
-    const ALL_MEMORY: u64 = 15;
-    let memory = match if op == DxOp::BarrierByMemoryType { cx.as_uint(args[0])? } else { UAV } {
-        ALL_MEMORY if barrier_needs_group(cx, op, args) => UAV | GROUPSHARED,
-        ALL_MEMORY => UAV,
-        memory => memory,
-    };
-    let semantics = cx.as_uint(args[1])?;
-    if memory > (UAV | GROUPSHARED) || semantics > 7 {
-        return None;
-    }
-    let [waits, group_scope, device_scope] = [1, 2, 4].map(|bit| semantics & bit != 0);
-    let uav_fence = match memory & UAV != 0 {
-        true if device_scope => 2,
-        true if group_scope => 4,
-        _ => 0,
-    };
-    // The old barrier cannot wait without fencing something.
-    let fences_groupshared = memory & GROUPSHARED != 0 || waits && uav_fence == 0;
-    Some(u32::from(waits) | uav_fence | u32::from(fences_groupshared) << 3)
 }
 
 /// Replaces `IsHelperLane` by a variable: a pixel starts as a helper if it covers no sample, and becomes one by `Discard`.

@@ -15,7 +15,8 @@
 use waveopt_ir::{CastOp, Context, Editor, Inst, Op, Type, Value};
 
 use super::storage::{
-    GlobalIndex, MAX_DEPTH, Placer, Role, Root, Slot, Storage, Transfer, innermost, is_matrix, is_own_variable, local_variable,
+    GlobalIndex, MAX_DEPTH, Placer, Role, Root, Slot, Storage, Transfer, innermost, is_matrix, is_own_variable,
+    local_variable,
 };
 use crate::manager::{FunctionContext, Pass, PassInfo, PassOption, PassResult};
 

@@ -193,13 +193,19 @@ impl Lowerer<'_> {
             is_cast && cx.float_kind(body.inst(user).ty).is_some()
         };
         let never_returns = body.callee(cx, inst).is_some_and(|callee| cx.has_attr(cx.attrs_of(callee), "noreturn"));
+        // An operation and its form in an older shader model are one meeting of lanes.
+        let family = match action {
+            Action::Dx(DxOp::BarrierByMemoryType | DxOp::BarrierByMemoryHandle) => DxOp::Barrier.name(),
+            Action::Dx(DxOp::QuadVote) => DxOp::QuadOp.name(),
+            _ => name,
+        };
         Ok(Call {
             action,
             arguments,
             result: self.operand(row)?,
             effect: Effect::empty(),
             name: name.into(),
-            key: hash::of_name(name),
+            key: hash::of_name(family),
             used_fields: body.users(inst).fold(0, |used, user| used | field(user).unwrap_or(u64::MAX)),
             float_fields: body
                 .users(inst)

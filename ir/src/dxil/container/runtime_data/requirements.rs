@@ -3,7 +3,7 @@
 use super::Subobject;
 use crate::analysis::CallGraph;
 use crate::dxil::container::shader::Shader;
-use crate::dxil::{DxOp, EntryPoint, ShaderFlags, Stage, Stages, Traits, Version, barrier_needs_group, op_args, op_of};
+use crate::dxil::{self, DxOp, EntryPoint, ShaderFlags, Stage, Stages, Traits, Version, op_args, op_of};
 use crate::{Body, Global, HandleMap, Inst, Type};
 
 #[derive(Clone, Copy)]
@@ -147,7 +147,8 @@ impl Requirements {
             self.stages &= Stages::LIBRARY | Stages::RAY_GENERATION;
         } else if op == DxOp::BarrierByNodeRecordHandle || memory & NODE_MEMORY != 0 {
             self.stages &= Stages::LIBRARY | Stages::NODE;
-        } else if barrier_needs_group(shader.cx, op, args) {
+        } else if dxil::Barrier::of(op, |index| shader.cx.as_uint(args[index])).is_some_and(dxil::Barrier::needs_group)
+        {
             self.stages &= Stages::LIBRARY | Stages::GROUP;
         }
     }
