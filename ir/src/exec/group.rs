@@ -142,8 +142,10 @@ impl<'a> Machine<'a> {
             Action::Dx(op) if op.has(Traits::BARRIER) && self.program.mode == Mode::Run => {}
             _ => {
                 for index in lanes_of(active) {
-                    let outcome = self.as_lane(&mut lanes[index], |machine, lane| {
-                        machine.unmodelled(lane, call, call.key, Some(active))
+                    let outcome = self.as_lane(&mut lanes[index], |machine, lane| match call.action {
+                        // These keep their place, but each lane's outcome is its own.
+                        Action::Dx(op @ (DxOp::IsHelperLane | DxOp::Discard)) => machine.dx_op(lane, call, op),
+                        _ => machine.unmodelled(lane, call, call.key, Some(active)),
                     });
                     outcome.or_else(|trap| self.survive(&mut lanes[index], trap))?;
                 }
