@@ -17,7 +17,9 @@ use waveopt_ir::analysis::{Adjacency, Analyses, Cfg, Loop, Loops};
 use waveopt_ir::{Block, Body, Editor, Op};
 
 use super::check_terminator;
-use super::reroute::{Carrier, Choice, Helper, Label, Origin, Plan, Rerouted, StepId, Test, distinct_successors};
+use super::reroute::{
+    Budget, Carrier, Choice, Helper, Label, Origin, Plan, Rerouted, StepId, Test, distinct_successors,
+};
 use crate::manager::{FunctionContext, Pass, PassError, PassInfo, PassResult};
 use crate::util::edges::remove_unreachable_blocks;
 
@@ -41,7 +43,9 @@ pub(super) fn make_reducible(
     if count > 0 {
         remove_unreachable_blocks(ed, analyses);
         let plan = Planner::new(&analyses.cycles(ed)).plan(ed, &analyses.cfg(ed))?;
-        Rerouted::new(ed, &plan, carrier).mend_values(ed, analyses, None)?;
+        // Nesting carries each phi made here on again, which would multiply the two allowances.
+        let budget = Budget::new(ed, carrier).one_phi_each();
+        Rerouted::new(ed, &plan, carrier).mend_values(ed, analyses, budget, None)?;
     }
     Ok(count)
 }

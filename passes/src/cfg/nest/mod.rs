@@ -22,7 +22,7 @@ use waveopt_ir::analysis::nest::{Event, Jump, Nest};
 
 use super::check_terminator;
 use super::fix_irreducible::make_reducible;
-use super::reroute::{Carrier, LoopExits, Rerouted};
+use super::reroute::{Budget, Carrier, LoopExits, Rerouted};
 use crate::manager::{FunctionContext, FunctionPass, Pass, PassInfo, PassOption, PassResult};
 use crate::util::edges::{move_loop_hint, remove_unreachable_blocks};
 use regions::{NodeKind, Regions};
@@ -46,19 +46,25 @@ impl FunctionPass for ScopeNested {
         let analyses = &mut *pass.analyses;
         remove_unreachable_blocks(ed, analyses);
         ed.blocks().try_for_each(|block| check_terminator(ed, block, "nest the control flow"))?;
-        let carrier = Carrier::of(ed);
+        let (carrier, first_made) = (Carrier::of(ed), ed.block_capacity());
+        let budget = Budget::new(ed, carrier);
         pass.report.count("cycles given one entry", make_reducible(ed, analyses, carrier)?);
 
         let (cfg, loops) = (analyses.cfg(ed), analyses.cycles(ed));
         let regions = Regions::new(ed, &cfg, &loops);
-        let (plan, loop_steps) = scopes::lay_out(&Shape::new(&regions, self.fallthrough), &loops);
+        let (plan, loop_steps) = scopes::lay_out(&Shape::new(&regions, self.fallthrough), &loops, first_made);
         let rerouted = Rerouted::new(ed, &plan, carrier);
         for id in loops.iter().rev() {
             move_loop_hint(ed, loops.latches(&cfg, id), rerouted.block(loop_steps[id.index()].latch));
         }
         let joins_exits = regions.nodes.iter().any(|node| node.kind == NodeKind::Dispatch);
         let exits = loop_steps.iter().map(|steps| steps.exit().map(|exit| rerouted.block(exit)));
-        rerouted.mend_values(ed, analyses, joins_exits.then(|| LoopExits { loops: &loops, exits: exits.collect() }))?;
+        rerouted.mend_values(
+            ed,
+            analyses,
+            budget,
+            joins_exits.then(|| LoopExits { loops: &loops, exits: exits.collect() }),
+        )?;
         pass.report.count("guards", plan.layout.iter().filter(|&&step| plan[step].test.is_some()).count());
         Ok(())
     }

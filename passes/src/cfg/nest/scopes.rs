@@ -38,13 +38,15 @@ impl LoopSteps {
 struct Scopes<'a> {
     shape: &'a Shape<'a>,
     plan: Plan,
+    /// Blocks from this index on were made to fix an irreducible cycle.
+    first_made: usize,
     loop_steps: Vec<LoopSteps>,
     /// What the node being visited consists of, in order.
     parts: Vec<Task>,
 }
 
 /// The plan, in which each node's step has the node's number, and the latch and exit of each loop.
-pub fn lay_out(shape: &Shape<'_>, loops: &Loops) -> (Plan, Vec<LoopSteps>) {
+pub fn lay_out(shape: &Shape<'_>, loops: &Loops, first_made: usize) -> (Plan, Vec<LoopSteps>) {
     let mut plan = Plan::default();
     plan.steps.reserve(2 * shape.regions.nodes.len());
     for node in &shape.regions.nodes {
@@ -56,7 +58,7 @@ pub fn lay_out(shape: &Shape<'_>, loops: &Loops) -> (Plan, Vec<LoopSteps>) {
         plan.add(origin, None, &[]);
     }
     let loop_steps = vec![LoopSteps { latch: NOWHERE, exit: NOWHERE }; loops.len()];
-    let mut scopes = Scopes { shape, plan, loop_steps, parts: Vec::new() };
+    let mut scopes = Scopes { shape, plan, first_made, loop_steps, parts: Vec::new() };
     let mut tasks = vec![Task::Visit(0, Exits { fall: NOWHERE, switch_end: NOWHERE })];
     while let Some(task) = tasks.pop() {
         match task {
@@ -137,7 +139,13 @@ impl Scopes<'_> {
             Route::LoopContinue => (Some(BranchKind::LoopContinue), around().latch),
             Route::LoopBreak => (Some(BranchKind::LoopBreak), around().exit),
         };
-        let helper = jump.map(|kind| self.helper(kind, toward));
+        // A block that was made only to split an edge can make the jump itself.
+        let is_spare = matches!(info.kind, NodeKind::Block(block) if block.index() >= self.first_made)
+            && self.shape.regions.edges(from).len() == 1;
+        if is_spare {
+            self.plan[from].kind = jump;
+        }
+        let helper = jump.filter(|_| !is_spare).map(|kind| self.helper(kind, toward));
         self.parts.extend(helper.map(Task::Place));
         if matches!(info.kind, NodeKind::Block(_)) {
             self.plan.choices.push(Choice { at: helper.unwrap_or(from), toward, label: edge.label, otherwise: None });

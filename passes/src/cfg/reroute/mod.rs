@@ -9,6 +9,7 @@ mod phis;
 mod plan;
 mod selectors;
 
+pub use budget::Budget;
 pub use escapes::LoopExits;
 pub use plan::{Choice, Helper, Label, Origin, Plan, StepId, Test, distinct_successors};
 
@@ -19,7 +20,6 @@ use waveopt_ir::{Attachments, Block, Body, Editor, Inst, InstData, Op, Value};
 
 use crate::manager::PassResult;
 use crate::util::edges::make_unconditional;
-use budget::Budget;
 use selectors::Selectors;
 
 /// How the destination of a lane reaches the tests of it.
@@ -93,9 +93,9 @@ impl<'a> Rerouted<'a> {
         &self,
         ed: &mut Editor<'_>,
         analyses: &mut Analyses,
+        mut budget: Budget,
         exits: Option<LoopExits<'_>>,
     ) -> PassResult {
-        let mut budget = Budget::new(ed, self.carrier);
         if let Some(exits) = exits {
             escapes::mend(ed, self, &analyses.dominators(ed), &exits, &mut budget)?;
         }

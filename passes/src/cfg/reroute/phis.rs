@@ -60,9 +60,10 @@ pub fn mend(ed: &mut Editor<'_>, analyses: &mut Analyses, graph: &Rerouted<'_>, 
         let most = Cost { steps: paths.inputs.len(), phis: paths.joins.len().saturating_sub(1) };
         let mut after_phis = ed.position_after_phis(block);
         for phi in phis.into_iter().rev() {
-            if is_traced && budget.allows(edges, most) {
+            let stores = ed.incoming(phi).filter(|pair| !ed.cx.is_undefined(pair.0)).count();
+            if is_traced && budget.allows(stores, most) {
                 let phis = paths.carry(ed, analyses, phi);
-                budget.spend(edges, Cost { phis, ..most });
+                budget.spend(stores, Cost { phis, ..most });
             } else {
                 let slot = Slot::for_value(ed, ed.position_at_top(ed.entry()), phi);
                 after_phis = Position::Before(slot.replace_phi(ed, phi, after_phis));

@@ -193,6 +193,14 @@ fn the_tree_holds_each_block_once_and_nesting_again_changes_nothing() {
     }
 }
 
+/// Of the first 10,000 graphs these grow most: they are irreducible, and have more edges than instructions.
+#[test]
+fn the_densest_graphs_stay_within_the_size_bound() {
+    for seed in [651, 2202, 2268, 3471, 4860, 8883, 9621] {
+        nest(&parse(&graph(seed).module(values(seed))), "scopenested");
+    }
+}
+
 #[test]
 fn a_ladder_keeps_its_thirty_calls() {
     let nested = nest(&parse(&Family::Ladder.graph(30, 0).module(Values::None)), "scopenested");
