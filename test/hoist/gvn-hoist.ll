@@ -72,3 +72,25 @@ b:
   %q2 = sdiv i32 7, %s2
   ret i32 %q2
 }
+
+; The copy with more uses survives, under the first arm's name and with its flags combined.
+; CHECK-LABEL: @busier_twin(
+; CHECK: %first = add i32 %x, 1
+; CHECK-NEXT: %next = xor i32 %first, 2
+; CHECK-NEXT: br i1
+; CHECK: %again = add
+; CHECK: mul i32 %first, %next
+define i32 @busier_twin(i1 %c, i32 %x) {
+entry:
+  br i1 %c, label %a, label %b
+a:
+  %first = add i32 %x, 1
+  %next = xor i32 %first, 2
+  %again = add i32 %x, 1
+  ret i32 %next
+b:
+  %second = add nsw i32 %x, 1
+  %later = xor i32 %second, 2
+  %both = mul i32 %second, %later
+  ret i32 %both
+}

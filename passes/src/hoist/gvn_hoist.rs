@@ -13,6 +13,7 @@
 //! instruction anyway, so nothing is speculated unless a call before it may not return. A convergent one stays, since
 //! each arm's lanes run it apart. Branches are visited from the bottom up, so a value climbs many levels in one run.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use waveopt_ir::analysis::{Cfg, Dominators};
 use waveopt_ir::effects::Effect;
@@ -65,7 +66,7 @@ impl<'a> Hoister<'a> {
         {
             return None;
         }
-        // The first successor's copy survives, with its name.
+        // What is hoisted takes its name and its order from the first successor.
         let mut arms: SmallVec<[Block; 4]> = successors.iter().copied().filter(|&arm| arm != successors[0]).collect();
         arms.sort_unstable();
         arms.dedup();
@@ -86,20 +87,21 @@ impl<'a> Hoister<'a> {
                 self.table.leader(ed, inst, arm);
             }
         }
-        let mut unsure = None;
+        let (mut unsure, mut users) = (None, None);
         let mut next = ed.first_non_phi(arms[0]);
         while let Some(inst) = next {
             next = ed.next_inst(inst);
             if !is_free(ed, inst) {
                 continue;
             }
-            let twins = arms[1..].iter().map(|&arm| self.table.find(ed, Key::of(ed, inst), arm));
+            let twin_in = |arm| self.table.find(ed, Key::of(ed, inst), arm).filter(|&twin| ed.block_of(twin) == arm);
+            let twins = arms[1..].iter().copied().map(twin_in);
             let Some(mut copies) = twins.collect::<Option<SmallVec<[Inst; 4]>>>() else { continue };
             let effect = pass.effects.of(ed.cx, ed, inst);
             if !is_value(ed, inst, effect) {
                 continue;
             }
-            copies.push(inst);
+            copies.insert(0, inst);
             let unsure = unsure.get_or_insert_with(|| after_stops(ed, pass, arms));
             let speculated = copies.iter().any(|copy| unsure.contains(copy));
             let obstacle = Obstacle::of(effect)
@@ -109,12 +111,16 @@ impl<'a> Hoister<'a> {
                 pass.report.missed(|| obstacle.remark(ed.cx, ed, inst));
                 continue;
             }
-            ed.move_to(inst, ed.position_before_terminator(branch));
+            let users = users.get_or_insert_with(|| local_users(ed, &arms[1..]));
+            let hoisted = combine(ed, &copies, branch);
             if speculated {
-                forget_guarded_promises(ed, inst);
+                forget_guarded_promises(ed, hoisted);
             }
-            for &twin in &copies[..copies.len() - 1] {
-                self.replace_twin(ed, inst, twin);
+            // The users of the copies have new keys, which the users of `inst` may have too.
+            for &user in copies.iter().filter_map(|copy| users.get(copy)).flatten() {
+                if !ed.is_erased(user) && is_free(ed, user) {
+                    self.table.leader(ed, user, ed.block_of(user));
+                }
             }
             pass.report.count("instructions hoisted", 1);
             pass.report.count("instructions removed", copies.len() - 1);
@@ -143,20 +149,35 @@ impl<'a> Hoister<'a> {
         let effect = pass.effects.of(ed.cx, ed, copies[0]);
         (in_join && memory.aliases.may_be_coherent(ed.cx, ed, copies[0], effect)).then_some(Obstacle::Coherent)
     }
+}
 
-    /// The twin's users get new keys, which the users of `kept` may have too.
-    fn replace_twin(&mut self, ed: &mut Editor<'_>, kept: Inst, twin: Inst) {
-        let arm = ed.block_of(twin);
-        let users: SmallVec<[Inst; 8]> = ed.users(twin).filter(|&user| ed.block_of(user) == arm).collect();
-        merge(ed, kept, twin);
-        for user in users.into_iter().rev().filter(|&user| is_free(ed, user)) {
-            self.table.leader(ed, user, arm);
+/// Makes one instruction of the copies, named like the first, at the end of `branch`.
+fn combine(ed: &mut Editor<'_>, copies: &[Inst], branch: Block) -> Inst {
+    // The one with most uses survives, or a value that climbs far would have them all rewritten at each level.
+    let has_more_uses = |a: Inst, b: Inst| ed.uses(a).map(drop).gt(ed.uses(b).map(drop));
+    let kept = copies.iter().fold(copies[0], |kept, &copy| if has_more_uses(copy, kept) { copy } else { kept });
+    if kept != copies[0] {
+        ed.take_name(kept, copies[0]);
+    }
+    ed.move_to(kept, ed.position_before_terminator(branch));
+    copies.iter().filter(|&&copy| copy != kept).for_each(|&copy| merge(ed, kept, copy));
+    kept
+}
+
+/// For each instruction of the arms, its users in the same arm.
+fn local_users(ed: &Editor<'_>, arms: &[Block]) -> FxHashMap<Inst, SmallVec<[Inst; 2]>> {
+    let mut users = FxHashMap::<Inst, SmallVec<_>>::default();
+    for user in arms.iter().flat_map(|&arm| ed.insts(arm)) {
+        let operands = ed.operands(user).iter().filter_map(|operand| operand.as_inst());
+        for operand in operands.filter(|&operand| ed.block_of(operand) == ed.block_of(user)) {
+            users.entry(operand).or_default().push(user);
         }
     }
+    users
 }
 
 /// The instructions of the arms that follow one which may not return.
-fn after_stops(ed: &Editor<'_>, pass: &FunctionContext<'_>, arms: &[Block]) -> rustc_hash::FxHashSet<Inst> {
+fn after_stops(ed: &Editor<'_>, pass: &FunctionContext<'_>, arms: &[Block]) -> FxHashSet<Inst> {
     let goes_on = |&inst: &Inst| !pass.effects.of(ed.cx, ed, inst).intersects(Effect::MAY_NOT_RETURN | Effect::ORDERED);
     arms.iter().flat_map(|&arm| ed.insts(arm).skip_while(goes_on)).collect()
 }
