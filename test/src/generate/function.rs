@@ -191,6 +191,11 @@ impl<'a> Function<'a> {
                 }
             }
         } else if let Some((_, name, fact)) = parent.proves.clone().filter(|proves| proves.0 == block) {
+            // Few statements find the fact with operands that are invariant too, so this one always does.
+            let divisor =
+                if fact == Fact::NonZero { name.clone() } else { self.emit(format_args!("sub i32 2, {name}")) };
+            let quotient = self.emit(format!("udiv i32 {}, {divisor}", self.values[0].name));
+            self.observe(Ty::I32, &quotient);
             self.values.push(Known { name, ty: Ty::I32, fact: Some(fact), used: true });
         }
         if parent.common_seed.is_multiple_of(2) && self.program.config.statements > 0 {

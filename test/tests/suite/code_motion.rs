@@ -1,7 +1,7 @@
 //! The code motion and clean-up passes keep what programs do.
 
 use waveopt_test::check::{self, Optimized, optimize, parse};
-use waveopt_test::{Config, Dxc, Llvm, Syntax, batch, chunks, corpus, seeds};
+use waveopt_test::{Config, Dxc, Llvm, Shape, Syntax, batch, chunks, corpus, seeds};
 
 const PASSES: [&str; 7] = ["early-cse", "licm", "gvn-hoist", "hlsl-hca", "instsimplify", "adce", "constmerge"];
 
@@ -44,6 +44,18 @@ fn each_pass_keeps_what_shaders_do() {
     let mut tally = [0; 2];
     for seed in seeds(8) {
         judge_each_pass(&format!("seed {seed}"), &Config::mixed(Syntax::Dxil, seed).shader(seed), &PASSES, &mut tally);
+    }
+    assert!(tally[0] > 0);
+    assert_mostly_judged(tally, 80);
+}
+
+/// Small shaders that are mostly loops and branches reach guarded divisions and invariant wave operations sooner.
+#[test]
+fn hoisting_neither_traps_nor_changes_lanes() {
+    let mut tally = [0; 2];
+    for seed in seeds(40) {
+        let shader = Config { statements: 3, ..Config::control_flow(Shape::Reducible, 8) }.shader(seed);
+        judge_each_pass(&format!("seed {seed}"), &shader, &["licm,gvn-hoist,early-cse"], &mut tally);
     }
     assert!(tally[0] > 0);
     assert_mostly_judged(tally, 80);

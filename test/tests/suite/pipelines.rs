@@ -7,8 +7,8 @@ use waveopt_passes::manager::Registry;
 use waveopt_test::check::{Optimized, optimize, parse};
 use waveopt_test::{Config, Dxc, Llvm, Syntax, batch, chunks, corpus, seeds};
 
-/// These judge a module and refuse most, or finish a step of another pipeline.
-const NOT_FOR_EVERY_MODULE: [&str; 3] = ["scopenestinfo", "red", "dxil-verify"];
+/// These judge a module, and refuse most.
+const NOT_FOR_EVERY_MODULE: [&str; 4] = ["scopenestinfo", "red", "dxil-verify", "verify-hoisted"];
 
 fn random_order(seed: u64) -> String {
     let (registry, mut rng) = (Registry::builtin(), Rng::with_seed(seed));

@@ -137,7 +137,7 @@ fn check(domain: &Domain, quick: u64) {
 
 #[test]
 fn integer_rules_refine() {
-    check(&INTEGERS, 1200);
+    check(&INTEGERS, 2000);
 }
 
 #[test]
