@@ -71,12 +71,23 @@ fn try_test(dxc: &Dxc, path: &Path) -> Option<Outcome> {
     Some(judge().map_or_else(|cause| Outcome::Failed(cause.to_string()), |()| Outcome::Passed))
 }
 
+/// Whether the suite itself does not expect the test to pass with DXC on Direct3D, or it is too large, or it has `,,`
+/// in a list, which LLVM's reader lets through and YAML does not.
+fn is_excused(test: &str, cause: &str) -> bool {
+    let lists = test.lines().filter_map(|line| line.split_once("XFAIL:").or(line.split_once("UNSUPPORTED:")));
+    let mut conditions = lists.flat_map(|list| list.1.split("||")).map(str::trim);
+    conditions.any(|condition| ["DXC", "DirectX", "DXC && DirectX"].contains(&condition))
+        || cause.starts_with("past a limit")
+        || test.contains(",,")
+}
+
 #[test]
 fn compute_tests_on_buffers_pass() {
     let (Some(suite), Some(dxc)) = (corpus::offload_suite(), Dxc::find()) else { return };
     let tests = corpus::walk(&suite.join("test"), "test");
     let outcomes: Vec<_> = tests.par_iter().map(|path| try_test(&dxc, path).unwrap_or(Outcome::OutOfScope)).collect();
     let (mut passed, mut failed, mut not_compiled) = (0, 0, 0);
+    let mut unexpected = Vec::new();
     for (path, outcome) in tests.iter().zip(outcomes) {
         match outcome {
             Outcome::OutOfScope => {}
@@ -84,10 +95,12 @@ fn compute_tests_on_buffers_pass() {
             Outcome::Passed => passed += 1,
             Outcome::Failed(cause) => {
                 failed += 1;
+                unexpected.extend((!is_excused(&corpus::read(path), &cause)).then_some(path));
                 println!("{}: {cause}", path.strip_prefix(&suite).unwrap_or(path).display());
             }
         }
     }
     println!("{passed} passed, {failed} failed, {not_compiled} not compiled by DXC");
+    assert!(unexpected.is_empty(), "{unexpected:#?}");
     assert!(passed >= 400 && passed * 100 >= (passed + failed) * 95);
 }
