@@ -63,7 +63,7 @@ impl Shapes {
                 leaves.extend(part.iter().map(|leaf| Leaf {
                     kind: leaf.kind,
                     bit_offset: start.wrapping_add(index.wrapping_mul(stride)).wrapping_add(leaf.bit_offset),
-                    is_packed: leaf.is_packed || stride % 8 != 0,
+                    is_packed: leaf.is_packed || !stride.is_multiple_of(8),
                 }));
             }
             Ok(())
