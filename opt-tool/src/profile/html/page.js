@@ -115,7 +115,7 @@ function drawTimeline(dragEnd) {
   }
   pen.fillStyle = colours.faint;
   for (const [thread, band] of bands) pen.fillText(`thread ${thread}`, 4, band.top + 12);
-  for (let x = GUTTER; x < canvas.clientWidth - 50; x += 140) pen.fillText(`| ${seconds(timeAt(x) / 1e6)}`, x - 1, 12);
+  for (let x = GUTTER; x < canvas.clientWidth - 50; x += 140) pen.fillText(`| +${seconds((timeAt(x) - view[0]) / 1e6)}`, x - 1, 12);
   if (dragEnd === undefined) return;
   pen.globalAlpha = 0.3;
   pen.fillRect(dragStart, 0, dragEnd - dragStart, timelineHeight);
