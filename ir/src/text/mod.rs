@@ -45,7 +45,7 @@ pub fn locate(bytes: &[u8], name: &str, errors: &crate::verify::Errors) -> Optio
     let located = with_statements(bytes, name, |source| {
         let places = lower::places(source, errors.0.iter().map(|error| (error.global, error.inst)))?;
         let faults = places.into_iter().zip(&errors.0).map(|(place, error)| Fault::new(place, &error.message));
-        Ok(faults.map(|fault| fault.locate(source.text, name)).collect())
+        Ok(faults.map(|fault| fault.locate(source.text(), name)).collect())
     });
     located.ok()
 }
@@ -57,7 +57,7 @@ fn with_statements<T>(
     consume: impl FnOnce(&scan::Scanned<'_>) -> Result<T, Fault>,
 ) -> Result<T, ParseError> {
     let (text, _, lossy) = encoding_rs::UTF_8.decode(bytes);
-    let trees = scan::Arenas::default();
+    let trees = scan::Trees::default();
     let result = scan::scan(&text, lossy, &trees).and_then(|scanned| consume(&scanned));
     result.map_err(|fault| fault.locate(&text, name))
 }

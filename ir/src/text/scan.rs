@@ -6,12 +6,13 @@
 use std::ops::Range;
 
 use pest::Parser;
+use pest::iterators::Pairs;
 use rustc_hash::FxHashMap;
 use waveopt_grammar::Grammar;
 
 use super::error::{Result, fail};
-use super::shape::{LONGEST_PIECE, Shape};
-use super::syntax::{Children, FlatNode, Piece, Rule, Syntax, flatten};
+use super::shape::Shape;
+use super::syntax::{FlatNode, Piece, Rule, Source, Syntax, flatten, roots, rule_of};
 use super::{MAX_TEXT_LEN, expected};
 use crate::parallel;
 
@@ -20,28 +21,19 @@ const PARALLEL_LEN: usize = 96 << 10;
 /// How the peers indent the later lines of `invoke` and `landingpad`.
 const CONTINUATION: &[u8] = b"          ";
 
-/// Owns what statements point to.
-#[derive(Default)]
-pub(super) struct Arenas {
-    trees: boxcar::Vec<Vec<FlatNode>>,
-    shifts: boxcar::Vec<Vec<u16>>,
-}
+/// Owns the trees that statements point to.
+pub(super) type Trees = boxcar::Vec<Vec<FlatNode>>;
 
 /// A tree, and the piece that it applies to.
 pub(super) struct Statement<'a> {
     nodes: &'a [FlatNode],
-    piece: Piece<'a>,
+    piece: Piece,
 }
 
 impl Statement<'_> {
     #[inline]
-    pub fn syntax(&self) -> Syntax<'_> {
-        Syntax::new(&self.piece, self.nodes)
-    }
-
-    #[inline]
     pub fn rule(&self) -> Rule {
-        self.syntax().rule()
+        rule_of(self.nodes)
     }
 }
 
@@ -55,18 +47,19 @@ pub(super) struct Evidence {
 }
 
 impl Evidence {
-    fn observe(&mut self, statement: Syntax<'_>) {
+    fn observe(&mut self, pairs: Pairs<'_, Rule>) {
         let is_number = |name: &str| name.bytes().all(|byte| byte.is_ascii_digit());
-        for node in statement.descendants() {
-            match node.rule() {
+        for node in pairs.flatten() {
+            match node.as_rule() {
                 Rule::typed_pointer => self.typed_pointers = true,
                 Rule::opaque_pointer => self.opaque_pointers = true,
                 Rule::poison | Rule::splat | Rule::debug_record => self.newer = true,
-                Rule::plain_word => self.newer |= matches!(node.text(), "fneg" | "freeze"),
-                Rule::platform_word => self.newer |= node.text() == "source_filename",
-                Rule::label => self.newer |= is_number(node.text().trim_end_matches(':')),
+                Rule::plain_word => self.newer |= matches!(node.as_str(), "fneg" | "freeze"),
+                Rule::platform_word => self.newer |= node.as_str() == "source_filename",
+                Rule::label => self.newer |= is_number(node.as_str().trim_end_matches(':')),
                 Rule::parameter => {
-                    self.newer |= node.child(Rule::local).is_some_and(|name| is_number(&name.text()[1..]))
+                    self.newer |=
+                        node.into_inner().any(|name| name.as_rule() == Rule::local && is_number(&name.as_str()[1..]))
                 }
                 _ => {}
             }
@@ -82,18 +75,29 @@ impl Evidence {
 
 /// A parsed text.
 pub(super) struct Scanned<'a> {
-    pub text: &'a str,
+    source: Source<'a>,
     /// Whether decoding replaced some bytes by U+FFFD.
     pub lossy: bool,
     pub statements: Vec<Statement<'a>>,
     pub evidence: Evidence,
 }
 
-pub(super) fn scan<'a>(text: &'a str, lossy: bool, arenas: &'a Arenas) -> Result<Scanned<'a>> {
+impl<'a> Scanned<'a> {
+    pub fn text(&self) -> &'a str {
+        self.source.text
+    }
+
+    #[inline]
+    pub fn syntax(&self, statement: &Statement<'a>) -> Syntax<'_> {
+        Syntax::new(&self.source, statement.piece, statement.nodes)
+    }
+}
+
+pub(super) fn scan<'a>(text: &'a str, lossy: bool, trees: &'a Trees) -> Result<Scanned<'a>> {
     if text.len() > MAX_TEXT_LEN {
         fail!(text[..0], "the text is longer than the limit of {} MiB", MAX_TEXT_LEN >> 20);
     }
-    let scanner = || Scanner { text, arenas, known: FxHashMap::default(), shape: Shape::default() };
+    let scanner = || Scanner { text, trees, known: FxHashMap::default(), shape: Shape::default() };
     let chunks = chunks(text);
     let mut results = parallel::map_with(&chunks, true, scanner, |scanner, chunk| scanner.chunk(chunk.clone()));
     // A chunk may have begun inside a statement. Then the rest is read again from the last sure place.
@@ -104,15 +108,15 @@ pub(super) fn scan<'a>(text: &'a str, lossy: bool, arenas: &'a Arenas) -> Result
         results.truncate(restart);
         results.push(scanner().chunk(chunks[restart].start..text.len()));
     }
-    let count = results.iter().flatten().map(|chunk| chunk.found.len()).sum();
-    let mut scanned = Scanned { text, lossy, statements: Vec::with_capacity(count), evidence: Evidence::default() };
+    let total = |len: fn(&Chunk<'_>) -> usize| results.iter().flatten().map(len).sum();
+    let source = Source { text, shifts: Vec::with_capacity(total(|chunk| chunk.shifts.len())) };
+    let statements = Vec::with_capacity(total(|chunk| chunk.statements.len()));
+    let mut scanned = Scanned { source, lossy, statements, evidence: Evidence::default() };
     for chunk in results {
-        let Chunk { found, shifts, evidence, .. } = chunk?;
-        let shifts = &arenas.shifts[arenas.shifts.push(shifts)];
-        scanned.statements.extend(found.into_iter().map(|Found { nodes, start, first_shift }| Statement {
-            nodes,
-            piece: Piece { text: &text[start as usize..], shifts: &shifts[first_shift as usize..] },
-        }));
+        let Chunk { mut statements, shifts, evidence, .. } = chunk?;
+        statements.iter_mut().for_each(|statement| statement.piece.first_shift += scanned.source.shifts.len() as u32);
+        scanned.statements.append(&mut statements);
+        scanned.source.shifts.extend(shifts);
         scanned.evidence.merge(evidence);
     }
     Ok(scanned)
@@ -137,16 +141,9 @@ fn chunks(text: &str) -> Vec<Range<usize>> {
     chunks
 }
 
-/// A statement of a chunk whose shifts are still growing.
-struct Found<'a> {
-    nodes: &'a [FlatNode],
-    start: u32,
-    first_shift: u32,
-}
-
 #[derive(Default)]
 struct Chunk<'a> {
-    found: Vec<Found<'a>>,
+    statements: Vec<Statement<'a>>,
     /// Those of each piece, after a zero.
     shifts: Vec<u16>,
     evidence: Evidence,
@@ -157,15 +154,14 @@ struct Chunk<'a> {
 impl<'a> Chunk<'a> {
     #[inline]
     fn push(&mut self, start: usize, first_shift: usize, tree: &'a [FlatNode]) {
-        let found =
-            |syntax: Syntax<'a>| Found { nodes: syntax.nodes(), start: start as u32, first_shift: first_shift as u32 };
-        self.found.extend(Children::new(const { &Piece::uncut("") }, tree).map(found));
+        let piece = Piece { start: start as u32, first_shift: first_shift as u32 };
+        self.statements.extend(roots(tree).map(|nodes| Statement { nodes, piece }));
     }
 }
 
 struct Scanner<'a> {
     text: &'a str,
-    arenas: &'a Arenas,
+    trees: &'a Trees,
     known: FxHashMap<Box<[u8]>, &'a [FlatNode]>,
     /// That of the current piece.
     shape: Shape,
@@ -173,7 +169,7 @@ struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     fn chunk(&mut self, range: Range<usize>) -> Result<Chunk<'a>> {
-        let mut chunk = Chunk { found: Vec::with_capacity(range.len() / 48), ..Chunk::default() };
+        let mut chunk = Chunk { statements: Vec::with_capacity(range.len() / 48), ..Chunk::default() };
         chunk.shifts.reserve(range.len() / 8);
         chunk.shifts.push(0);
         let mut position = range.start;
@@ -186,14 +182,14 @@ impl<'a> Scanner<'a> {
                 [] | [b';', ..] => end,
                 _ => match self.tree(piece, &mut chunk) {
                     Some(tree) => {
-                        last_piece = (position, chunk.found.len());
+                        last_piece = (position, chunk.statements.len());
                         chunk.push(position, first_shift, tree);
                         end
                     }
                     None => {
-                        chunk.found.truncate(last_piece.1);
+                        chunk.statements.truncate(last_piece.1);
                         let end = self.read_on(last_piece.0, end, &mut chunk)?;
-                        last_piece = (end, chunk.found.len());
+                        last_piece = (end, chunk.statements.len());
                         end
                     }
                 },
@@ -229,29 +225,38 @@ impl<'a> Scanner<'a> {
     #[inline]
     fn tree(&mut self, piece: &str, chunk: &mut Chunk<'a>) -> Option<&'a [FlatNode]> {
         chunk.shifts.push(0);
-        if piece.len() > LONGEST_PIECE || self.shape.read(piece.as_bytes(), &mut chunk.shifts).is_none() {
-            return self.parse(Rule::piece, piece, &[], &mut chunk.evidence);
+        if self.shape.read(piece.as_bytes()).is_none() {
+            return self.parse(Rule::piece, piece, &mut chunk.evidence, |position| (position, 0));
         }
-        if let Some(tree) = self.known.get(self.shape.text.as_slice()) {
+        let shape = &self.shape;
+        let shape_text = || std::str::from_utf8(&shape.text).ok();
+        if piece.len() > usize::from(u16::MAX) {
+            // Its shifts do not fit, so its tree is its own and holds its true positions.
+            let shift = |position| shape.cuts[..shape.cuts_before(position)].last().map_or(0, |cut| cut.shift);
+            return self
+                .parse(Rule::piece, shape_text()?, &mut chunk.evidence, |position| (position + shift(position), 0));
+        }
+        chunk.shifts.extend(shape.cuts.iter().map(|cut| cut.shift as u16));
+        if let Some(tree) = self.known.get(shape.text.as_slice()) {
             return Some(tree);
         }
-        let tree = self.parse(
-            Rule::piece,
-            std::str::from_utf8(&self.shape.text).ok()?,
-            &self.shape.cuts,
-            &mut chunk.evidence,
-        )?;
-        self.known.insert(self.shape.text.as_slice().into(), tree);
+        let place = |position| (position, shape.cuts_before(position) as u16);
+        let tree = self.parse(Rule::piece, shape_text()?, &mut chunk.evidence, place)?;
+        self.known.insert(shape.text.as_slice().into(), tree);
         Some(tree)
     }
 
     #[inline(never)]
-    fn parse(&self, rule: Rule, text: &str, cuts: &[u32], evidence: &mut Evidence) -> Option<&'a [FlatNode]> {
-        let trees = &self.arenas.trees;
-        let tree = &trees[trees.push(flatten(Grammar::parse(rule, text).ok()?, cuts))];
-        let piece = Piece { text, shifts: &vec![0; cuts.len() + 1] };
-        Children::new(&piece, tree).for_each(|statement| evidence.observe(statement));
-        Some(tree)
+    fn parse(
+        &self,
+        rule: Rule,
+        text: &str,
+        evidence: &mut Evidence,
+        place: impl Fn(u32) -> (u32, u16),
+    ) -> Option<&'a [FlatNode]> {
+        let pairs = Grammar::parse(rule, text).ok()?;
+        evidence.observe(pairs.clone());
+        Some(&self.trees[self.trees.push(flatten(pairs, place))])
     }
 
     /// Reads statement after statement from `position`, until one ends at `past` or ends a later line.
@@ -260,13 +265,14 @@ impl<'a> Scanner<'a> {
         // A statement may stop short of a faulty part that is optional, so an error is sought from the one before.
         let mut previous = position;
         loop {
-            let rest = Piece::uncut(&self.text[position..]);
-            let tree = self.parse(Rule::next_statement, rest.text, &[], &mut chunk.evidence);
+            let tree = self.parse(Rule::next_statement, &self.text[position..], &mut chunk.evidence, |at| (at, 0));
             let tree = tree.ok_or_else(|| expected::explain(&self.text[previous..]))?;
-            let Some(statement) = Children::new(&rest, tree).next() else { return Ok(self.text.len()) };
+            if tree.is_empty() {
+                return Ok(self.text.len());
+            }
             chunk.push(position, 0, tree);
             previous = position;
-            position += statement.range().end;
+            position += Syntax::new(&Source::uncut(""), Piece::default(), tree).range().end;
             let after = self.text[position..].trim_start_matches([' ', '\t', '\r']);
             if after.starts_with(['\n', ';']) && self.line_end(position) >= past {
                 return Ok(self.line_end(position));

@@ -7,12 +7,15 @@
 #[derive(Default)]
 pub(super) struct Shape {
     pub text: Vec<u8>,
-    /// For each cut, the position in `text` from which on the line lies further right.
-    pub cuts: Vec<u32>,
+    pub cuts: Vec<Cut>,
 }
 
-/// Longer pieces are parsed as they are, so that a shift fits 16 bits.
-pub(super) const LONGEST_PIECE: usize = u16::MAX as usize;
+/// From `position` of the shape on, the line lies `shift` further right.
+#[derive(Clone, Copy)]
+pub(super) struct Cut {
+    pub position: u32,
+    pub shift: u32,
+}
 
 const NAME: u8 = 1;
 const DIGIT: u8 = 2;
@@ -53,17 +56,20 @@ fn name(line: &[u8], from: usize) -> (usize, u8) {
 }
 
 impl Shape {
-    /// Takes the shape of a line. For each cut, `shifts` gets how much of the line has been cut up to there.
-    /// `None` for a line with a block comment or an open string.
-    #[inline]
-    pub fn read(&mut self, line: &[u8], shifts: &mut Vec<u16>) -> Option<()> {
+    /// How many cuts lie before a position of the shape.
+    pub fn cuts_before(&self, position: u32) -> usize {
+        self.cuts.partition_point(|cut| cut.position <= position)
+    }
+
+    /// Takes the shape of a line. `None` for one with a block comment or an open string.
+    #[inline(never)]
+    pub fn read(&mut self, line: &[u8]) -> Option<()> {
         self.cuts.clear();
         self.text.resize(line.len(), 0);
         let text = &mut self.text[..line.len()];
         let (mut read, mut written) = (0, 0);
         let mut cut = |read: usize, written: usize| {
-            self.cuts.push(written as u32);
-            shifts.push((read - written) as u16);
+            self.cuts.push(Cut { position: written as u32, shift: (read - written) as u32 })
         };
         if let (end @ 1.., stand_in) = name(line, 0)
             && line.get(end) == Some(&b':')
@@ -71,12 +77,14 @@ impl Shape {
             (text[0], read, written) = (stand_in, end, 1);
             cut(read, written);
         }
-        while let Some(&byte) = line.get(read) {
-            text[written] = byte;
-            (read, written) = (read + 1, written + 1);
-            if CLASSES[usize::from(byte)] & STARTS_CUT == 0 {
-                continue;
-            }
+        loop {
+            let mut byte = 0;
+            let copied = line[read..].iter().zip(&mut text[written..]).position(|(&from, to)| {
+                (*to, byte) = (from, from);
+                CLASSES[usize::from(from)] & STARTS_CUT != 0
+            });
+            let Some(copied) = copied else { break };
+            (read, written) = (read + copied + 1, written + copied + 1);
             match byte {
                 b'%' | b'@' => {
                     let (end, stand_in) = name(line, read);
@@ -102,7 +110,7 @@ impl Shape {
             }
             cut(read, written);
         }
-        self.text.truncate(written);
+        self.text.truncate(written + line.len() - read);
         Some(())
     }
 }

@@ -17,36 +17,50 @@ pub(super) struct FlatNode {
     cuts_before_end: u16,
 }
 
-/// A piece of the text.
-#[derive(Clone, Copy)]
-pub(super) struct Piece<'a> {
-    /// From the start of the piece on.
+/// A text, with how its pieces lie against their shapes.
+pub(super) struct Source<'a> {
     pub text: &'a str,
-    /// After so many cuts, how far right of its shape the piece lies. The first is zero.
-    pub shifts: &'a [u16],
+    /// For each piece a zero, and then after each cut how far right of its shape the piece lies.
+    pub shifts: Vec<u16>,
 }
 
-impl<'a> Piece<'a> {
+impl<'a> Source<'a> {
     /// A text that pest saw as it is.
-    pub const fn uncut(text: &'a str) -> Self {
-        Self { text, shifts: &[0] }
+    pub fn uncut(text: &'a str) -> Self {
+        Self { text, shifts: vec![0] }
     }
 }
 
-/// Flattens pest's pairs, without comments.
-pub(super) fn flatten(pairs: Pairs<'_, Rule>, cuts: &[u32]) -> Vec<FlatNode> {
+/// Where a piece starts in the text and in the shifts of its source.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Piece {
+    pub start: u32,
+    pub first_shift: u32,
+}
+
+/// The trees at the top of a flattened parse.
+#[inline]
+pub(super) fn roots(mut nodes: &[FlatNode]) -> impl Iterator<Item = &[FlatNode]> {
+    std::iter::from_fn(move || nodes.split_off(..nodes.first()?.size as usize))
+}
+
+pub(super) fn rule_of(tree: &[FlatNode]) -> Rule {
+    tree[0].rule
+}
+
+/// Flattens pest's pairs, without comments. `place` gives a position as it is to be stored, and the cuts before it.
+pub(super) fn flatten(pairs: Pairs<'_, Rule>, place: impl Fn(u32) -> (u32, u16)) -> Vec<FlatNode> {
     let tokens = pairs.tokens();
     let mut nodes: Vec<FlatNode> = Vec::with_capacity(tokens.len() / 2);
     // While a node is open, its `size` holds the index of its parent.
     let mut open = 0;
-    let cuts_before = |position: usize| cuts.partition_point(|&cut| cut as usize <= position) as u16;
     for token in tokens {
         match token {
             Token::Start { rule: Rule::comment | Rule::EOI, .. }
             | Token::End { rule: Rule::comment | Rule::EOI, .. } => {}
             Token::Start { rule, pos } => {
                 let parent = std::mem::replace(&mut open, nodes.len());
-                let (start, cuts_before_start) = (pos.pos() as u32, cuts_before(pos.pos()));
+                let (start, cuts_before_start) = place(pos.pos() as u32);
                 nodes.push(FlatNode {
                     rule,
                     size: parent as u32,
@@ -58,7 +72,7 @@ pub(super) fn flatten(pairs: Pairs<'_, Rule>, cuts: &[u32]) -> Vec<FlatNode> {
             }
             Token::End { pos, .. } => {
                 let size = (nodes.len() - open) as u32;
-                (nodes[open].end, nodes[open].cuts_before_end) = (pos.pos() as u32, cuts_before(pos.pos()));
+                (nodes[open].end, nodes[open].cuts_before_end) = place(pos.pos() as u32);
                 open = std::mem::replace(&mut nodes[open].size, size) as usize;
             }
         }
@@ -69,14 +83,15 @@ pub(super) fn flatten(pairs: Pairs<'_, Rule>, cuts: &[u32]) -> Vec<FlatNode> {
 /// A subtree, with the text that it applies to.
 #[derive(Clone, Copy)]
 pub(super) struct Syntax<'a> {
-    piece: &'a Piece<'a>,
+    source: &'a Source<'a>,
+    piece: Piece,
     nodes: &'a [FlatNode],
 }
 
 impl<'a> Syntax<'a> {
     #[inline]
-    pub fn new(piece: &'a Piece<'a>, nodes: &'a [FlatNode]) -> Self {
-        Self { piece, nodes }
+    pub fn new(source: &'a Source<'a>, piece: Piece, nodes: &'a [FlatNode]) -> Self {
+        Self { source, piece, nodes }
     }
 
     #[inline]
@@ -84,25 +99,34 @@ impl<'a> Syntax<'a> {
         self.nodes[0].rule
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text(self) -> &'a str {
-        &self.piece.text[self.range()]
+        &self.source.text[self.range()]
     }
 
-    pub fn nodes(self) -> &'a [FlatNode] {
-        self.nodes
-    }
-
-    /// Where it is, from the start of the piece.
+    /// About how many operands an operation has.
     #[inline]
+    pub fn operand_count(self) -> usize {
+        use Rule::*;
+        let is_operand = |rule| {
+            matches!(rule, local | number | global_name | literal | poison | node_name | specialized | numbers | splat)
+        };
+        self.nodes.iter().filter(|part| is_operand(part.rule)).count()
+    }
+
+    /// Where it is in the source.
+    #[inline(always)]
     pub fn range(self) -> std::ops::Range<usize> {
-        let (node, shift) = (self.nodes[0], |cuts: u16| usize::from(self.piece.shifts[usize::from(cuts)]));
-        node.start as usize + shift(node.cuts_before_start)..node.end as usize + shift(node.cuts_before_end)
+        let (node, Piece { start, first_shift }) = (&self.nodes[0], self.piece);
+        let place = |position: u32, cuts: u16| {
+            (start + position) as usize + usize::from(self.source.shifts[first_shift as usize + usize::from(cuts)])
+        };
+        place(node.start, node.cuts_before_start)..place(node.end, node.cuts_before_end)
     }
 
     #[inline]
     pub fn children(self) -> Children<'a> {
-        Children::new(self.piece, &self.nodes[1..])
+        Children::new(self.source, self.piece, &self.nodes[1..])
     }
 
     /// The first child, which the grammar guarantees.
@@ -118,7 +142,7 @@ impl<'a> Syntax<'a> {
     /// It and all below it, in the order of the text.
     pub fn descendants(self) -> impl Iterator<Item = Syntax<'a>> {
         let subtree = move |index: usize| &self.nodes[index..][..self.nodes[index].size as usize];
-        (0..self.nodes.len()).map(move |index| Self::new(self.piece, subtree(index)))
+        (0..self.nodes.len()).map(move |index| Self::new(self.source, self.piece, subtree(index)))
     }
 
     /// The same for all lines of one shape, and different for others.
@@ -136,14 +160,15 @@ impl AsRef<str> for Syntax<'_> {
 /// Sibling subtrees.
 #[derive(Clone)]
 pub(super) struct Children<'a> {
-    piece: &'a Piece<'a>,
+    source: &'a Source<'a>,
+    piece: Piece,
     rest: &'a [FlatNode],
 }
 
 impl<'a> Children<'a> {
     #[inline]
-    pub fn new(piece: &'a Piece<'a>, nodes: &'a [FlatNode]) -> Self {
-        Self { piece, rest: nodes }
+    pub fn new(source: &'a Source<'a>, piece: Piece, nodes: &'a [FlatNode]) -> Self {
+        Self { source, piece, rest: nodes }
     }
 
     /// The next one, which the grammar guarantees.
@@ -166,6 +191,6 @@ impl<'a> Iterator for Children<'a> {
     fn next(&mut self) -> Option<Syntax<'a>> {
         let (subtree, rest) = self.rest.split_at(self.rest.first()?.size as usize);
         self.rest = rest;
-        Some(Syntax::new(self.piece, subtree))
+        Some(Syntax::new(self.source, self.piece, subtree))
     }
 }

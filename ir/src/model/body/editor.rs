@@ -61,15 +61,15 @@ impl<'a> Editor<'a> {
         self.body.value_type(self.cx, value)
     }
 
-    /// Makes room for this many more instructions, operands and blocks.
+    /// Makes room for just this many more instructions, operands and blocks. Call it once, not for each addition.
     pub fn reserve(&mut self, insts: usize, operands: usize, blocks: usize) {
         let body = &mut *self.body;
-        body.insts.reserve(insts);
-        body.locals.insts.reserve(insts);
-        body.locals.blocks.reserve(blocks);
+        body.insts.reserve_exact(insts);
+        body.locals.insts.reserve_exact(insts);
+        body.locals.blocks.reserve_exact(blocks);
         body.order.reserve(insts, blocks);
-        body.operands.reserve(operands);
-        body.uses.links.reserve(operands);
+        body.operands.reserve_exact(operands);
+        body.uses.links.reserve_exact(operands);
     }
 
     /// The global of this name, declared as a function of type `ty` if there is none. A new one can be called at once,

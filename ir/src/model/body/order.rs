@@ -80,8 +80,8 @@ pub(super) struct Order {
 
 impl Order {
     pub fn reserve(&mut self, insts: usize, blocks: usize) {
-        self.insts.reserve(insts);
-        self.blocks.reserve(blocks);
+        self.insts.reserve_exact(insts);
+        self.blocks.reserve_exact(blocks);
     }
 
     #[inline]

@@ -51,7 +51,7 @@ impl<'a> Lowering<'a, '_> {
         }
         let mut block = 0;
         for statement in syntax.body.iter().filter(|statement| statement.rule() == Rule::instruction) {
-            let inst = lowering.statement(statement.syntax(), Block::from_index(block))?;
+            let inst = lowering.statement(lowering.module.scope.source.syntax(statement), Block::from_index(block))?;
             block += usize::from(lowering.editor.op(inst).is_terminator());
         }
         for Forward { user, index, name, ty } in std::mem::take(&mut lowering.forward) {

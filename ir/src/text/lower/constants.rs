@@ -12,6 +12,9 @@ use crate::{
 
 /// The longest integer literal. Converting one takes time quadratic in its length.
 const MAX_DIGITS: usize = 20_000;
+/// Bounds on the constants that are remembered by their text, which keep that table in the processor's cache.
+const LONGEST_REMEMBERED: usize = 4096;
+const MOST_REMEMBERED: usize = 7000;
 
 impl<'a> Lowering<'a, '_> {
     /// A type and then a constant.
@@ -29,7 +32,8 @@ impl<'a> Lowering<'a, '_> {
         {
             return Ok(self.cx.const_i32(small));
         }
-        if let Some(&known) = self.cache.constants.get(&(ty, text)) {
+        let is_short = text.len() <= LONGEST_REMEMBERED;
+        if let Some(&known) = is_short.then(|| self.cache.constants.get(&(ty, text))).flatten() {
             return Ok(known);
         }
         let constant = self.nested(text, |this| this.new_constant(ty, syntax))?;
@@ -38,7 +42,10 @@ impl<'a> Lowering<'a, '_> {
             let what = if syntax.rule() == Rule::global_name { format!("`{text}`") } else { "this constant".into() };
             fail!(text, "{what} has type {}, not {}", self.shown(found), self.shown(ty));
         }
-        self.cache.constants.insert((ty, text), constant);
+        if self.cache.constants.len() == MOST_REMEMBERED {
+            self.cache.constants.clear();
+        }
+        self.cache.constants.extend(is_short.then_some(((ty, text), constant)));
         Ok(constant)
     }
 

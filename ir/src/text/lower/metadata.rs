@@ -12,7 +12,7 @@ use super::numbered::{Numbered, as_number};
 use super::{Lowering, count};
 use crate::text::error::{Fault, Result, fail};
 use crate::text::escape::unescape;
-use crate::text::scan::Statement;
+use crate::text::scan::{Scanned, Statement};
 use crate::text::syntax::{Children, Rule, Syntax};
 use crate::{Attachments, Md, Node, NodeData, Schema, SchemaData, Symbol};
 
@@ -23,8 +23,8 @@ pub(super) struct Slot<'a> {
     started: AtomicBool,
 }
 
-pub(super) fn slots<'a>(definitions: &[&'a Statement<'a>]) -> Result<Numbered<Slot<'a>>> {
-    let name = |definition: &'a Statement<'a>| definition.syntax().first().text();
+pub(super) fn slots<'a>(source: &'a Scanned<'a>, definitions: &[&'a Statement<'a>]) -> Result<Numbered<Slot<'a>>> {
+    let name = |definition: &'a Statement<'a>| source.syntax(definition).first().text();
     let entry = |&definition: &&'a Statement<'a>| {
         Ok((count(&name(definition)[1..])?, Slot { definition, node: OnceLock::new(), started: false.into() }))
     };
@@ -41,12 +41,12 @@ impl<'a, 'l> Lowering<'a, 'l> {
 
     pub(super) fn define_nodes(&mut self) -> Result<()> {
         let (cx, scope) = (self.cx, self.scope);
-        let is_distinct = |slot: &Slot<'a>| slot.definition.syntax().child(Rule::distinct).is_some();
+        let is_distinct = |slot: &Slot<'a>| scope.source.syntax(slot.definition).child(Rule::distinct).is_some();
         let mut stack = Vec::new();
         for root in scope.nodes.values() {
             stack.push((root, false));
             while let Some((slot, operands_done)) = stack.pop() {
-                let definition = slot.definition.syntax();
+                let definition = scope.source.syntax(slot.definition);
                 if operands_done {
                     let mut data = self.node_data(definition.children().last().expect("a definition has a node"))?;
                     let reserved = slot.node.get().copied();

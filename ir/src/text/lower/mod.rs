@@ -113,9 +113,9 @@ pub(super) fn places<'a>(
 ) -> Result<Vec<&'a str>> {
     let top = TopLevel::sort(source)?;
     let place = |(global, inst): (Global, Option<crate::Inst>)| {
-        let Some(syntax) = top.globals.get(global.index()) else { return &source.text[..0] };
+        let Some(syntax) = top.globals.get(global.index()) else { return &source.text()[..0] };
         let mut instructions = syntax.body.iter().filter(|statement| statement.rule() == Rule::instruction);
-        inst.and_then(|inst| instructions.nth(inst.index())).map_or(syntax.header, |found| found.syntax()).text()
+        inst.and_then(|inst| instructions.nth(inst.index())).map_or(syntax.header, |found| source.syntax(found)).text()
     };
     Ok(wanted.map(place).collect())
 }
@@ -126,7 +126,7 @@ impl<'a> TopLevel<'a> {
         let mut rest = &source.statements[..];
         while let Some((statement, after)) = rest.split_first() {
             rest = after;
-            let syntax = statement.syntax();
+            let syntax = source.syntax(statement);
             match syntax.rule() {
                 Rule::node_definition => top.nodes.push(statement),
                 Rule::function if syntax.child(Rule::function_start).is_some() => {
@@ -152,7 +152,7 @@ impl<'a> TopLevel<'a> {
     /// A context with the lines that depend on nothing.
     fn context(&self, source: &Scanned<'a>, dialect: Dialect, typed_pointers: bool) -> Result<Context> {
         let mut cx = Context::with_pointers(dialect, typed_pointers);
-        let first_line = source.text.lines().next().unwrap_or("");
+        let first_line = source.text().lines().next().unwrap_or("");
         let module_id = first_line.strip_prefix("; ModuleID = '").and_then(|rest| rest.trim_end().strip_suffix('\''));
         cx.header.module_id = module_id.map(String::from);
         let (mut triple, mut layout) = (None, None);
@@ -185,7 +185,7 @@ impl<'a> TopLevel<'a> {
         }
         let triple = triple.map(|triple| cx.str(triple).to_owned());
         cx.set_platform(triple.as_deref(), layout.map(|string| string.trim_matches('"')))
-            .map_err(|error| Fault::new(layout.unwrap_or(source.text), error.to_string()))?;
+            .map_err(|error| Fault::new(layout.unwrap_or(source.text()), error.to_string()))?;
         Ok(cx)
     }
 
@@ -196,7 +196,7 @@ impl<'a> TopLevel<'a> {
             globals: &self.globals,
             numbered_globals: Numbered::default(),
             groups: attributes::groups(&self.groups)?,
-            nodes: metadata::slots(&self.nodes)?,
+            nodes: metadata::slots(source, &self.nodes)?,
             declared: false,
         };
         let mut cache = Cache::default();

@@ -70,7 +70,7 @@ impl<'a> Lowering<'a, '_> {
         }
         let mut is_open = false;
         for statement in syntax.body {
-            let statement = statement.syntax();
+            let statement = self.scope.source.syntax(statement);
             match statement.rule() {
                 Rule::instruction => {
                     if !is_open {
@@ -85,7 +85,7 @@ impl<'a> Lowering<'a, '_> {
                         )?;
                     }
                     outline.instructions += 1;
-                    outline.operands += operation.nodes().len() / 2;
+                    outline.operands += operation.operand_count();
                     is_open = !is_terminator(operation);
                 }
                 Rule::use_list_order => {}

@@ -14,7 +14,7 @@ impl Printer<'_> {
         }
         let start = self.out.len();
         self.new_constant(constant);
-        if self.numbers.is_some() {
+        if self.numbers.is_some() && !self.remembered.is_full() {
             self.remembered.constants[constant] = self.remembered.keep(&self.out[start..]);
         }
     }

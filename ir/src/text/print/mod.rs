@@ -142,9 +142,14 @@ impl Remembered {
         self.text.get(span.start as usize..span.end as usize).filter(|text| !text.is_empty())
     }
 
+    /// What a huge table holds seldom recurs.
+    fn is_full(&self) -> bool {
+        self.text.len() > 1 << 20
+    }
+
     fn keep(&mut self, text: &[u8]) -> Range<u32> {
         let start = self.text.len() as u32;
-        if text.len() <= 1024 && start < 1 << 24 {
+        if text.len() <= 1024 && !self.is_full() {
             self.text.extend_from_slice(text);
         }
         start..self.text.len() as u32
