@@ -140,17 +140,32 @@ impl Bench<'_> {
         for pass in passes.into_iter().filter(|pass| peer.has(pass)) {
             let mut table = Table::passes(&format!("One pass on one thread beside {peer}: {pass}"));
             for input in inputs.iter().filter(|input| (LARGE_BYTES..limit).contains(&input.bytes)) {
-                let (mut ours, mut theirs) = (self.ours(input, pass), peer.command(input, pass));
-                ours.args(["-j1", "-disable-output", "-disable-verify", "-time-trace=-"]);
-                theirs.args(["-disable-output", "-disable-verify", "-time-passes"]);
-                let costs = self.args.repeats.in_turn(
-                    || measure::our_passes(&mut ours).map(Cost::of_pass),
-                    || measure::their_passes(&mut theirs).map(Cost::of_pass),
-                );
+                let costs = self.single_pass(peer, input, pass);
                 table.add(Row { name: &input.name, bytes: input.bytes, costs }, true);
             }
             table.finish();
         }
         Ok(())
+    }
+
+    fn single_pass(&self, peer: &Peer, input: &Input, pass: &str) -> Result<[Cost; 2]> {
+        let (mut ours, mut theirs, mut idle) =
+            (self.ours(input, pass), peer.command(input, pass), peer.command(input, ""));
+        for command in [&mut ours, &mut theirs, &mut idle] {
+            command.args(["-disable-output", "-disable-verify"]);
+        }
+        ours.args(["-j1", "-time-trace=-"]);
+        let ours = || measure::our_passes(&mut ours).map(Cost::of_pass);
+        if let Peer::Llvm(_) = peer {
+            theirs.arg("-time-passes");
+            return self.args.repeats.in_turn(ours, || measure::their_passes(&mut theirs).map(Cost::of_pass));
+        }
+        // DXC's opt has no timer, so its pass costs what it adds to the process.
+        let mut without = f64::INFINITY;
+        let [ours, with] = self.args.repeats.in_turn(ours, || {
+            without = without.min(measure::process(&mut idle, &self.scratch)?.cpu);
+            measure::process(&mut theirs, &self.scratch)
+        })?;
+        if with.cpu > without { Ok([ours, Cost::of_pass(with.cpu - without)]) } else { Err("lost in the noise".into()) }
     }
 }
