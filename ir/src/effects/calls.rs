@@ -94,7 +94,7 @@ fn of_memory_attribute(text: &str) -> Effect {
     let memory = Effect::READS_MEMORY | Effect::WRITES_MEMORY;
     let anywhere = others.into_iter().chain([default]).map(allowed).collect::<Effect>();
     let effect =
-        anywhere | allowed(arguments.unwrap_or(default)) & memory | allowed(hidden.unwrap_or(default)) - memory;
+        anywhere | (allowed(arguments.unwrap_or(default)) & memory) | (allowed(hidden.unwrap_or(default)) - memory);
     if anywhere.is_empty() { effect | Effect::THROUGH_OPERANDS } else { effect }
 }
 
@@ -110,12 +110,12 @@ fn narrow(cx: &Context, mut effect: Effect, attributes: AttrSet) -> Effect {
             ("readnone", _) => effect -= Effect::OPAQUE,
             ("readonly", _) => effect -= Effect::WRITES,
             ("writeonly", _) => effect -= Effect::READS,
-            ("argmemonly", _) => effect = effect - (Effect::OPAQUE - memory) | Effect::THROUGH_OPERANDS,
+            ("argmemonly", _) => effect = (effect - (Effect::OPAQUE - memory)) | Effect::THROUGH_OPERANDS,
             ("inaccessiblememonly", _) => effect -= memory,
             ("inaccessiblemem_or_argmemonly", _) => effect |= Effect::THROUGH_OPERANDS,
             ("memory", AttrValue::Arguments(text)) => {
                 let allowed = of_memory_attribute(cx.str(text));
-                effect = effect - (Effect::OPAQUE - allowed) | allowed & Effect::THROUGH_OPERANDS;
+                effect = (effect - (Effect::OPAQUE - allowed)) | (allowed & Effect::THROUGH_OPERANDS);
             }
             ("nounwind", _) => unwinds = false,
             ("willreturn", _) => promised_end = true,

@@ -187,13 +187,10 @@ impl Checker<'_> {
                     self.report(place, rule, || "a pointer is cast to or from a struct".to_owned());
                 }
             }
-            Op::Gep(source) => {
-                if self.leaves_object(source, body, inst) == Some(true) {
-                    self.report(place, Rule("Instr.InBoundsAccess", None), || {
-                        "the address is out of bounds".to_owned()
-                    });
-                }
+            Op::Gep(source) if self.leaves_object(source, body, inst) == Some(true) => {
+                self.report(place, Rule("Instr.InBoundsAccess", None), || "the address is out of bounds".to_owned());
             }
+            Op::Gep(_) => {}
             _ if space == GROUPSHARED => self.report(place, Rule("Instr.FailToResloveTGSMPointer", None), || {
                 "a groupshared pointer must be computed from one global".to_owned()
             }),

@@ -5,6 +5,9 @@ use waveopt_ir::{CastOp, Inst, Type, Value};
 use super::{Shape, Splitter};
 use crate::util::bits::{as_integer, join, plain_bits, reinterpret};
 
+/// The longest vector of `i1` that HLSL has, as one integer.
+const WIDEST_MASK: u32 = 1024;
+
 impl Splitter<'_> {
     /// A vector that is split, or anything else as its own only lane.
     fn side(&self, ty: Type) -> Shape {
@@ -19,7 +22,8 @@ impl Splitter<'_> {
         if splits_source && splits_result && from.count == to.count {
             return self.elementwise(inst, to);
         }
-        let widths = plain_bits(cx, from.element).zip(plain_bits(cx, to.element));
+        let bits = |ty| plain_bits(cx, ty).or(cx.int_bits(ty).filter(|&bits| bits <= WIDEST_MASK));
+        let widths = bits(from.element).zip(bits(to.element));
         if !(splits_source || splits_result) || from.count != to.count && widths.is_none() {
             return;
         }
