@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use clap::ValueEnum;
+use waveopt_ir::dxil::Version;
 use waveopt_ir::{Module, bitcode, text};
-use waveopt_passes::legalize;
+use waveopt_passes::{hlsl, legalize};
 
 use crate::error::Error;
 use crate::input::Source;
@@ -21,6 +22,10 @@ pub enum Emit {
     Bitcode,
     /// The control-flow graph for Graphviz, with scopes as boxes and convergent blocks filled
     Dot,
+    /// HLSL source, for a compute, vertex or pixel shader or for plain kernels
+    Hlsl,
+    /// The entry points and registers of that HLSL, as JSON
+    Bindings,
 }
 
 impl Emit {
@@ -31,12 +36,19 @@ impl Emit {
             Self::Container => &["dxil", "dxo", "cso"],
             Self::Bitcode => &["bc"],
             Self::Dot => &["dot", "gv"],
+            Self::Hlsl => &["hlsl"],
+            Self::Bindings => &["json"],
         }
     }
 
     /// Whether several outputs can follow each other on stdout.
     pub fn is_text(self) -> bool {
-        matches!(self, Self::Text | Self::Dot)
+        matches!(self, Self::Text | Self::Dot) || self.is_hlsl()
+    }
+
+    /// Whether the HLSL emitter makes it.
+    pub fn is_hlsl(self) -> bool {
+        matches!(self, Self::Hlsl | Self::Bindings)
     }
 
     /// The kind that an output's extension asks for; text if it asks for none.
@@ -47,10 +59,22 @@ impl Emit {
 
     /// Writes `module` to `path`, or to stdout for `-`. What the output cannot keep of the input is told to `log`.
     pub fn write(self, module: &Module, source: &Source, path: &Path, log: &dyn Fn(&str)) -> Result<(), Error> {
+        self.write_for(None, module, source, path, log)
+    }
+
+    /// The same for a shader model that a module cannot declare, which only HLSL has.
+    pub fn write_for(
+        self,
+        model: Option<Version>,
+        module: &Module,
+        source: &Source,
+        path: &Path,
+        log: &dyn Fn(&str),
+    ) -> Result<(), Error> {
         let Source { name, container } = source;
         let note = |notice: &str| log(&format!("note: {name}: {notice}\n"));
         if let Some(rest) = container.beyond_module()
-            && matches!(self, Self::Text | Self::Bitcode)
+            && matches!(self, Self::Text | Self::Bitcode | Self::Hlsl)
             && !output::is_stream(path)
         {
             note(&format!("{} holds the module without its {rest}; write a container to keep both", path.display()));
@@ -68,6 +92,11 @@ impl Emit {
                 output::write_all(path, bytes)
             }
             Self::Text => output::write(path, |out| text::write(module, out)),
+            Self::Hlsl | Self::Bindings => {
+                let hlsl = hlsl::emit(module.clone(), model);
+                let hlsl = hlsl.map_err(Error::because(format_args!("cannot write {name} as HLSL")))?;
+                output::write_all(path, if self == Self::Hlsl { hlsl.source } else { hlsl.bindings.to_json() })
+            }
             Self::Dot => output::write(path, |out| waveopt_passes::cfg::dot::write(module, out)),
         }
     }

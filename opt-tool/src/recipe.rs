@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use waveopt_ir::Module;
-use waveopt_ir::dxil::Target;
+use waveopt_ir::dxil::{BadShaderModel, Stage, Target, Version};
+use waveopt_passes::hlsl::MODEL_5_1;
 use waveopt_passes::manager::{Pipeline, Registry, RunError};
 
 use crate::error::Error;
@@ -14,8 +15,8 @@ pub struct RecipeArgs {
     /// The passes to run, as in a,b<option;key=value>
     #[arg(short, long, value_name = "PIPELINE")]
     passes: Vec<String>,
-    /// Compile for this model, as in 6.6, and rewrite the module's version to match
-    #[arg(long, value_name = "MODEL")]
+    /// Compile for this model, as in 6.6, and rewrite the module's version to match; HLSL also has 5.1
+    #[arg(long, value_name = "MODEL", value_parser = parse_model)]
     shader_model: Option<Target>,
     /// Where `arguments::respell` puts a switch such as -scalarize-load-store.
     #[arg(long, hide = true)]
@@ -28,8 +29,29 @@ pub struct Recipe {
     pub target: Option<Target>,
 }
 
+fn parse_model(text: &str) -> Result<Target, BadShaderModel> {
+    let old = |stage| Target { stage, model: MODEL_5_1 };
+    match text.replace('.', "_").strip_suffix("5_1") {
+        Some("") => Ok(old(None)),
+        Some(prefix) if let Some(stage) = prefix.strip_suffix('_').and_then(Stage::from_prefix) => Ok(old(Some(stage))),
+        _ => text.parse(),
+    }
+}
+
 impl RecipeArgs {
+    /// Shader model 5.1, if it was asked for. DXIL has no such model, so the passes then work for 6.0.
+    pub fn model_before_dxil(&self) -> Option<Version> {
+        self.shader_model.map(|target| target.model).filter(|&model| model == MODEL_5_1)
+    }
+
     pub fn read(&self, registry: &Registry) -> Result<Recipe, Error> {
+        match self.model_before_dxil() {
+            Some(model) => Err(Error::new(format!("shader model {model} is only for -emit=hlsl; DXIL starts at 6.0"))),
+            None => self.read_for_hlsl(registry),
+        }
+    }
+
+    pub fn read_for_hlsl(&self, registry: &Registry) -> Result<Recipe, Error> {
         let parts = self.passes.iter().map(|text| Pipeline::parse(text, registry)).collect::<Result<Vec<_>, _>>()?;
         let mut pipeline: Pipeline = parts.iter().flat_map(Pipeline::steps).cloned().collect();
         for switch in &self.pass_switch {
@@ -37,7 +59,8 @@ impl RecipeArgs {
                 switch.split_once('=').map_or((switch.as_str(), None), |(name, value)| (name, Some(value)));
             pipeline.set_switch(name, value).map_err(Error::because(format!("-{name}")))?;
         }
-        Ok(Recipe { pipeline, target: self.shader_model })
+        let as_dxil = |target: Target| Target { model: target.model.max(Target::default().model), ..target };
+        Ok(Recipe { pipeline, target: self.shader_model.map(as_dxil) })
     }
 }
 

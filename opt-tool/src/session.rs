@@ -4,6 +4,7 @@ use std::path::Path;
 
 use waveopt_filecheck::runner::Filter;
 use waveopt_ir::Module;
+use waveopt_ir::dxil::Version;
 use waveopt_passes::manager::observers::{Bisect, Changes, Print, Printer, VerifyEach};
 use waveopt_passes::manager::{Findings, PassError, PassManager, Record, Registry, RunError, SemanticsCheck, Size};
 
@@ -68,9 +69,15 @@ pub enum Product {
 }
 
 impl Product {
-    pub fn write(self, done: &Transformed, path: &Path, log: &dyn Fn(&str)) -> Result<(), Error> {
+    pub fn write(
+        self,
+        done: &Transformed,
+        model: Option<Version>,
+        path: &Path,
+        log: &dyn Fn(&str),
+    ) -> Result<(), Error> {
         match self {
-            Self::Module(emit) => emit.write(&done.module, &done.source, path, log),
+            Self::Module(emit) => emit.write_for(model, &done.module, &done.source, path, log),
             Self::Analysis => output::write_all(path, &done.findings.printed),
             Self::Nothing => Ok(()),
         }

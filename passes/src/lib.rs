@@ -6,6 +6,7 @@ pub mod cfg;
 mod cleanup;
 mod default;
 pub mod generics;
+pub mod hlsl;
 pub mod hoist;
 pub mod legalize;
 pub mod link;

@@ -243,3 +243,12 @@ define internal i32 @step([2 x i32]* %state, i32 %block, i32 %before, i32 %above
 }
 
 "#;
+
+/// A kernel in which each value is used twice by the next. Written as one expression it would double at every step.
+pub fn doubling_chain(values: usize) -> String {
+    let mut text = String::from("define void @chain(ptr %out, i32 %x0) \"hlsl.shader\"=\"compute\" {\n");
+    for at in 0..values {
+        let _ = writeln!(text, "  %x{} = mul i32 %x{at}, %x{at}", at + 1);
+    }
+    text + &format!("  store i32 %x{values}, ptr %out\n  ret void\n}}\n")
+}

@@ -5,6 +5,7 @@ mod call;
 pub mod container;
 mod flags;
 mod handle;
+mod kernel;
 mod kinds;
 mod metadata;
 mod objects;
@@ -16,6 +17,7 @@ pub use barrier::Barrier;
 pub use call::{GROUPSHARED, Overloads, is_op_function, op_args, op_of, overload_of};
 pub use flags::ShaderFlags;
 pub use handle::{Binding, HandleSource, Origin, Properties, trace_handle};
+pub use kernel::{Kernel, Parameter, kernels, op_of_intrinsic};
 pub use kinds::{ComponentType, Interpolation, ResourceClass, ResourceKind, SemanticKind};
 pub use metadata::{
     EntryPoint, Metadata, MetadataError, Resource, Resources, SignatureElement, Signatures, Tags, WrongStage,

@@ -11,7 +11,7 @@ use super::program::{Mode, Program};
 use super::resources::{Binding, Bound, Buffer, Handles};
 use super::shape::{Entry, Shape, entries};
 use super::trace::Trace;
-use crate::dxil::Metadata;
+use crate::dxil::{self, Kernel, Metadata, Parameter, ResourceClass};
 use crate::eval::{Kind, Scalar};
 use crate::{Global, Module};
 
@@ -28,7 +28,8 @@ pub struct Launch {
     pub step_limit: u64,
     /// The buffers. They hold the results afterwards.
     pub buffers: Vec<Buffer>,
-    /// Which buffer, by index, each binding leads to. A kernel's pointer parameters take these in order.
+    /// Which buffer, by index, each binding leads to. [`dxil::kernels`] gives a kernel's registers; the parameters of
+    /// any other function take these in order.
     pub bindings: Vec<(Binding, usize)>,
 }
 
@@ -54,15 +55,19 @@ pub fn run(module: &Module, launch: &mut Launch, output: &mut dyn Write) -> Resu
         return Err(Trap::failed(format!("`{}` does not allow waves of {wave_size} lanes", entry.name)).into());
     }
     let shape = Shape::new(entry.threads.unwrap_or([1; 3]), wave_size, Shape::uses_quads(module))?;
+    let kernel = dxil::kernels(module, &metadata).into_iter().find(|kernel| kernel.function == entry.function);
     let program = Program::new(module, Mode::Run, metadata.resources, |_| false)?;
     program.check_room(shape, entry.function)?;
 
     let mut shared = program.shared.clone();
     let bound: Vec<Bound<'_>> =
         launch.buffers.iter().map(|buffer| bind(&mut shared, buffer)).collect::<Result<_, _>>()?;
-    let arguments = arguments(module, &entry, launch, &bound, &mut shared)?;
     let mut handles = Handles::default();
     handles.bound = resolve_bindings(&program, launch, &bound)?;
+    let arguments = match &kernel {
+        Some(kernel) => kernel_arguments(module, kernel, &handles.bound, &shared)?,
+        None => arguments(module, &entry, launch, &bound, &mut shared)?,
+    };
     let mut machine = Machine {
         program: &program,
         shape,
@@ -174,7 +179,40 @@ fn resolve_bindings<'a>(
     Ok(resolved)
 }
 
-/// A kernel's buffers, or what C's `main` takes.
+/// Reads a kernel's arguments from the registers that its HLSL has them in.
+fn kernel_arguments(
+    module: &Module,
+    kernel: &Kernel,
+    bound: &FxHashMap<Binding, Bound<'_>>,
+    shared: &Space,
+) -> Result<Vec<Scalar>, Trap> {
+    let cx = &module.cx;
+    let types = cx.as_function(cx.global(kernel.function).value_type).map_or(&[][..], |function| &function.params);
+    let argument = |(index, (&parameter, &ty)): (usize, (&Parameter, _))| {
+        let fail = |problem: String| {
+            let name = cx.global_name(kernel.function).escape_debug();
+            Trap::failed(format!("parameter {} of `{name}` {problem}", index + 1))
+        };
+        let find = |class, register| {
+            let binding = Binding::Register { class, space: kernel.space, register };
+            bound.get(&binding).ok_or_else(|| fail(format!("needs a buffer at {binding}; a pipeline file binds them")))
+        };
+        match parameter {
+            Parameter::Buffer { class, register } => Ok(find(class, register)?.start),
+            Parameter::Scalar { register, offset } => {
+                let Bound { buffer, start, .. } = find(ResourceClass::CBuffer, register)?;
+                let kind = crate::eval::scalar_kind(cx, ty).ok_or_else(|| fail("is not a scalar".into()))?;
+                if buffer.bytes.len() < (offset + kind.bytes()) as usize {
+                    return Err(fail(format!("lies at byte {offset}, past the end of buffer `{}`", buffer.name)));
+                }
+                Ok(shared.bytes.read(shared.index(start.bits) + offset as usize, kind))
+            }
+        }
+    };
+    kernel.parameters.iter().zip(types).enumerate().map(argument).collect()
+}
+
+/// A function's buffers, or what C's `main` takes.
 fn arguments(
     module: &Module,
     entry: &Entry,

@@ -65,23 +65,24 @@ pub fn run(args: &Args, registry: &Registry) -> Result<ExitCode, Error> {
     if args.print_passes {
         return output::print(help::passes(registry)).map(|()| ExitCode::SUCCESS);
     }
-    let recipe = args.recipe.read(registry)?;
-    let session = Session::new(&recipe, &args.watch, registry)?;
     let product = args.product();
+    let is_hlsl = matches!(product, Product::Module(emit) if emit.is_hlsl());
+    let recipe = if is_hlsl { args.recipe.read_for_hlsl(registry) } else { args.recipe.read(registry) }?;
+    let session = Session::new(&recipe, &args.watch, registry)?;
     let jobs = args.plan(product)?;
 
     let is_timed = args.time_passes || args.time_trace.is_some();
     let process = |job: &Job, log: &dyn Fn(&str)| {
         let mut record = if is_timed { Record::on() } else { Record::default() };
         let done = session.transform(&job.input, args.jobs, &mut record, log)?;
-        if args.watch.disable_verify && matches!(product, Product::Module(emit) if !emit.is_text()) {
-            // Only text can hold an invalid module.
+        if args.watch.disable_verify && matches!(product, Product::Module(emit) if !emit.is_text() || is_hlsl) {
+            // Only IR text can hold an invalid module.
             input::verify(&done.source.name, None, &done.module)?;
         }
         if let Some(folder) = job.output.parent().filter(|_| args.out_dir.is_some() && product != Product::Nothing) {
             std::fs::create_dir_all(folder).map_err(Error::because(format!("cannot create {}", folder.display())))?;
         }
-        record.phase("write", || product.write(&done, &job.output, log))?;
+        record.phase("write", || product.write(&done, args.recipe.model_before_dxil(), &job.output, log))?;
         let Transformed { module, findings, .. } = done;
         if jobs.len() == 1 {
             // The process is about to end, which frees it faster.

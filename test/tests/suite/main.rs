@@ -7,6 +7,7 @@ mod exec;
 mod filecheck;
 mod generators;
 mod generics;
+mod hlsl;
 mod hoisted;
 mod legalizing;
 mod linking;

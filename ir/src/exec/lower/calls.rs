@@ -3,7 +3,7 @@
 use super::Lowerer;
 use crate::dxil::{self, DxOp};
 use crate::effects::Effect;
-use crate::eval::{Builtin, Row, Scalar, intrinsic_stem};
+use crate::eval::{Builtin, Row, Scalar};
 use crate::exec::code::{Action, Call, Operand, Step};
 use crate::exec::fault::Trap;
 use crate::exec::library::Library;
@@ -13,47 +13,6 @@ use crate::{AttrValue, CastOp, ConstKind, GlobalKind, HandleMap, Inst, Op, Type,
 /// A larger pointee is not read whole by an unknown function.
 const LARGEST_POINTEE: u64 = 1024;
 
-/// The DXIL operation that one of LLVM's `llvm.dx.*` intrinsics is, and the constants that follow its arguments.
-fn dx_intrinsic(name: &str) -> Option<(DxOp, &'static [u32])> {
-    use DxOp::*;
-    Some(match intrinsic_stem(name)?.strip_prefix("dx.")? {
-        "thread.id" => (ThreadId, &[]),
-        "group.id" => (GroupId, &[]),
-        "thread.id.in.group" => (ThreadIdInGroup, &[]),
-        "flattened.thread.id.in.group" => (FlattenedThreadIdInGroup, &[]),
-        "group.memory.barrier" => (Barrier, &[8]),
-        "device.memory.barrier" => (Barrier, &[2]),
-        "all.memory.barrier" => (Barrier, &[10]),
-        "group.memory.barrier.with.group.sync" => (Barrier, &[9]),
-        "device.memory.barrier.with.group.sync" => (Barrier, &[3]),
-        "all.memory.barrier.with.group.sync" => (Barrier, &[11]),
-        "discard" => (Discard, &[]),
-        "wave.is.first.lane" => (WaveIsFirstLane, &[]),
-        "wave.getlaneindex" => (WaveGetLaneIndex, &[]),
-        "wave.get.lane.count" => (WaveGetLaneCount, &[]),
-        "wave.any" => (WaveAnyTrue, &[]),
-        "wave.all" => (WaveAllTrue, &[]),
-        "wave.all.equal" => (WaveActiveAllEqual, &[]),
-        "wave.ballot" => (WaveActiveBallot, &[]),
-        "wave.readlane" => (WaveReadLaneAt, &[]),
-        "wave.active.countbits" => (WaveAllBitCount, &[]),
-        "wave.prefix.bit.count" => (WavePrefixBitCount, &[]),
-        "wave.reduce.sum" => (WaveActiveOp, &[0, 0]),
-        "wave.reduce.usum" => (WaveActiveOp, &[0, 1]),
-        "wave.reduce.min" => (WaveActiveOp, &[2, 0]),
-        "wave.reduce.umin" => (WaveActiveOp, &[2, 1]),
-        "wave.reduce.max" => (WaveActiveOp, &[3, 0]),
-        "wave.reduce.umax" => (WaveActiveOp, &[3, 1]),
-        "wave.prefix.sum" => (WavePrefixOp, &[0, 0]),
-        "wave.prefix.usum" => (WavePrefixOp, &[0, 1]),
-        "ddx.coarse" => (DerivCoarseX, &[]),
-        "ddy.coarse" => (DerivCoarseY, &[]),
-        "ddx.fine" => (DerivFineX, &[]),
-        "ddy.fine" => (DerivFineY, &[]),
-        _ => return None,
-    })
-}
-
 impl Lowerer<'_> {
     /// The DXIL operation that an instruction calls in either spelling, with its arguments.
     fn dx_op(&self, inst: Inst) -> Option<(DxOp, Vec<Value>)> {
@@ -62,7 +21,7 @@ impl Lowerer<'_> {
         if let Some(op) = dxil::op_of(cx, body, inst) {
             return Some((op, dxil::op_args(body, inst).to_vec()));
         }
-        let (op, constants) = dx_intrinsic(cx.global_name(callee))?;
+        let (op, constants) = dxil::op_of_intrinsic(cx.global_name(callee))?;
         let constants = constants.iter().map(|&constant| cx.const_i32(constant).into());
         Some((op, body.call_args(cx, inst).iter().copied().chain(constants).collect()))
     }

@@ -1,5 +1,6 @@
 //! Which lanes run together, seen from kernels that count them.
 
+use waveopt_ir::dxil::ResourceClass;
 use waveopt_ir::exec::{Binding, Buffer, Fault, Launch, WAVE_SIZES, run};
 
 use super::{DECLARATIONS, module};
@@ -20,8 +21,12 @@ fn answers(threads: usize, wave_size: u32, globals: &str, body: &str) -> Result<
     );
     let text = text.replace("COUNT", "call i32 @dx.op.waveActiveOp.i32(i32 119, i32 1, i8 0, i8 0)").replace(';', "\n");
     let buffers = vec![Buffer { bytes: vec![0; 4 * threads], ..Buffer::default() }];
-    let mut launch =
-        Launch { wave_size: Some(wave_size), buffers, bindings: vec![(Binding::Heap(0), 0)], ..Launch::default() };
+    let mut launch = Launch {
+        wave_size: Some(wave_size),
+        buffers,
+        bindings: vec![(Binding::Register { class: ResourceClass::Uav, space: 0, register: 0 }, 0)],
+        ..Launch::default()
+    };
     run(&module(&text), &mut launch, &mut Vec::new())?;
     Ok(launch.buffers[0].bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
 }

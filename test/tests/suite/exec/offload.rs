@@ -4,6 +4,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use waveopt_filecheck::{CheckFile, Options, Source};
+use waveopt_ir::Module;
 use waveopt_ir::exec::{self, Pipeline};
 use waveopt_test::{Dxc, corpus};
 
@@ -11,7 +12,8 @@ enum Outcome {
     /// It needs a texture, another stage or Vulkan, or it tests the suite's own tools.
     OutOfScope,
     NotCompiled,
-    Passed,
+    /// With what became of it after a round trip through HLSL.
+    Passed(Result<(), String>),
     Failed(String),
 }
 
@@ -48,9 +50,9 @@ fn try_test(dxc: &Dxc, path: &Path) -> Option<Outcome> {
     });
     let Ok(text) = waveopt_test::run(dxc.tool("dxc").args(flags), &source) else { return Some(Outcome::NotCompiled) };
 
-    let judge = || -> Result<(), Box<dyn std::error::Error>> {
+    let judge = |module: &Module| -> Result<(), Box<dyn std::error::Error>> {
         let mut pipeline = Pipeline::parse(yaml.as_bytes())?;
-        exec::run(&super::module(&text), &mut pipeline.launch, &mut Vec::new())?;
+        exec::run(module, &mut pipeline.launch, &mut Vec::new())?;
         if let Some(failure) = pipeline.failures().pop() {
             return Err(failure.into());
         }
@@ -68,7 +70,9 @@ fn try_test(dxc: &Dxc, path: &Path) -> Option<Outcome> {
         }
         Ok(())
     };
-    Some(judge().map_or_else(|cause| Outcome::Failed(cause.to_string()), |()| Outcome::Passed))
+    let (module, verdict) = (super::module(&text), |module: &Module| judge(module).map_err(|cause| cause.to_string()));
+    let again = |()| Outcome::Passed(crate::hlsl::round_trip(dxc, &module, None).and_then(|again| verdict(&again)));
+    Some(verdict(&module).map_or_else(Outcome::Failed, again))
 }
 
 /// Whether the suite itself does not expect the test to pass with DXC on Direct3D, or it is too large, or it has `,,`
@@ -86,13 +90,17 @@ fn compute_tests_on_buffers_pass() {
     let (Some(suite), Some(dxc)) = (corpus::offload_suite(), Dxc::find()) else { return };
     let tests = corpus::walk(&suite.join("test"), "test");
     let outcomes: Vec<_> = tests.par_iter().map(|path| try_test(&dxc, path).unwrap_or(Outcome::OutOfScope)).collect();
-    let (mut passed, mut failed, mut not_compiled) = (0, 0, 0);
     let mut unexpected = Vec::new();
+    let (mut passed, mut failed, mut not_compiled, mut as_hlsl) = (0, 0, 0, 0);
     for (path, outcome) in tests.iter().zip(outcomes) {
         match outcome {
             Outcome::OutOfScope => {}
             Outcome::NotCompiled => not_compiled += 1,
-            Outcome::Passed => passed += 1,
+            Outcome::Passed(Ok(())) => (passed, as_hlsl) = (passed + 1, as_hlsl + 1),
+            Outcome::Passed(Err(cause)) => {
+                passed += 1;
+                println!("{} as HLSL: {cause}", path.strip_prefix(&suite).unwrap_or(path).display());
+            }
             Outcome::Failed(cause) => {
                 failed += 1;
                 unexpected.extend((!is_excused(&corpus::read(path), &cause)).then_some(path));
@@ -100,7 +108,8 @@ fn compute_tests_on_buffers_pass() {
             }
         }
     }
-    println!("{passed} passed, {failed} failed, {not_compiled} not compiled by DXC");
     assert!(unexpected.is_empty(), "{unexpected:#?}");
+    println!("{passed} passed, {failed} failed, {not_compiled} not compiled by DXC; {as_hlsl} passed as HLSL");
+    assert!(as_hlsl * 100 >= passed * 95);
     assert!(passed >= 400 && passed * 100 >= (passed + failed) * 95);
 }

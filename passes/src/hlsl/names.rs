@@ -1,0 +1,150 @@
+//! Legal, unique identifiers. Only ASCII letters, digits and underscores of a name ever reach the output.
+
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
+
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+/// Keywords, intrinsics and types of DXC, FXC and glslang, and what the output itself declares.
+const RESERVED: &str = "\
+    abort abs acos alignas alignof all and and_eq any asdouble asfloat asfloat16 asin asint asint16 asm asm_fragment \
+    asuint asuint16 atan atan2 auto bitand bitor break case catch cbuffer ceil center centroid char clamp class clip \
+    column_major compile compile_fragment compl const const_cast constexpr continue cos cosh countbits cross ddx \
+    ddx_coarse ddx_fine ddy ddy_coarse ddy_fine decltype default defined degrees delete determinant discard distance \
+    do dot dot2add dot4add_i8packed dot4add_u8packed dst dx dynamic_cast else enum errorf exp exp2 explicit export \
+    extern f16tof32 f32tof16 faceforward false final firstbithigh firstbitlow floor fma fmod for frac frexp friend \
+    fwidth fxgroup globallycoherent goto groupshared hlsl if in indices inline inout interface isfinite isinf isnan \
+    isnormal layout ldexp length lerp line lineadj linear lit log log10 log2 long mad matrix max min modf msad4 mul \
+    mutable namespace new noexcept noise nointerpolation noperspective normalize not not_eq nullptr operator or or_eq \
+    out override pack_clamp_s8 pack_clamp_u8 pack_s8 pack_u8 packoffset pass payload pixelfragment pixelshader point \
+    pow precise primitives printf private protected public radians rcp reflect refract register reinterpret_cast \
+    reordercoherent return reversebits round row_major rsqrt sample sampler sampler1D sampler2D sampler3D samplerCUBE \
+    sampler_state saturate select shared short sign signed sin sincos sinh sizeof smoothstep snorm source_mark sqrt \
+    stateblock stateblock_state static static_assert static_cast std step string struct switch tan tanh tbuffer \
+    technique technique10 technique11 template tex1D tex2D tex3D texCUBE texture texture1D texture2D texture3D \
+    textureCUBE this throw transpose triangle triangleadj true trunc try typedef typeid typename typeof uniform union \
+    unorm unpack_s8s16 unpack_s8s32 unpack_u8u16 unpack_u8u32 unsigned using vector vertexfragment vertexshader \
+    vertices virtual vk void volatile wchar_t while xor xor_eq int8_t4_packed uint8_t4_packed \
+    NULL AddUint64 AppendStructuredBuffer Barrier BlendState Buffer BuiltInTriangleIntersectionAttributes \
+    ByteAddressBuffer CallShader CheckAccessFullyMapped CompileShader ComputeShader ConstantBuffer \
+    ConsumeStructuredBuffer D3DCOLORtoUBYTE4 DepthStencilState DepthStencilView DomainShader GeometryIndex \
+    GeometryShader GetAttributeAtVertex HitKind HullShader IgnoreHit InputPatch InstanceID InstanceIndex IsHelperLane \
+    LineStream NonUniformResourceIndex OutputPatch Pass PixelShader PointStream PrimitiveIndex RasterizerState \
+    RayDesc RayFlags RayQuery RayTCurrent RayTMin RaytracingAccelerationStructure RenderTargetView ReportHit \
+    ResourceDescriptorHeap Sampler SamplerComparisonState SamplerDescriptorHeap SamplerState StructuredBuffer \
+    Technique Texture TextureBuffer TraceRay TriangleStream VertexShader \
+    input output as_double as_halves split_halves join_halves ray_desc";
+
+/// The starts of whole families of built-in names.
+const FAMILIES: &str = "\
+    AllMemoryBarrier DeviceMemoryBarrier GroupMemoryBarrier Dispatch EvaluateAttribute FeedbackTexture GetRenderTarget \
+    Interlocked ObjectRay ObjectToWorld QuadA QuadRead RWB RWS RWT RasterizerOrdered Texture1D Texture2D Texture3D \
+    TextureCube WaveActive WaveGet WaveIs WaveM WavePrefix WaveRead WorldRay WorldToObject \
+    BARRIER_ CANDIDATE_ COMMITTED_ GL_ HIT_KIND_ RAY_FLAG RAYQUERY_ SAMPLER_FEEDBACK_";
+
+/// A longer name is cut, so that output stays linear however often the name is used.
+const LONGEST: usize = 64;
+
+fn is_reserved(name: &str) -> bool {
+    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| RESERVED.split(' ').collect());
+    if name.starts_with(|first: char| first.is_ascii_uppercase()) {
+        let is_constant = |end| name.ends_with(end) && !name.contains(|letter: char| letter.is_ascii_lowercase());
+        return WORDS.contains(name)
+            || FAMILIES.split(' ').any(|family| name.starts_with(family))
+            || ["_MEMORY", "_SCOPE", "_SYNC"].into_iter().any(is_constant);
+    }
+    // `float4x4`, `uint16_t2`, and `v12`, which is how unnamed values are written.
+    let has_shape = |rest: &str| rest.bytes().all(|byte| byte.is_ascii_digit() || b"x_t".contains(&byte));
+    let stems = ["bool", "int", "uint", "dword", "half", "float", "double"];
+    let bare = ["min10", "min12", "min16"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+    WORDS.contains(name)
+        || stems.iter().any(|stem| bare.strip_prefix(stem).is_some_and(has_shape))
+        || name.strip_prefix('v').is_some_and(|rest| !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// The source's name inside one that DXC has mangled, such as `\01?Tile@@3PAMA`.
+pub(super) fn demangle(name: &str) -> &str {
+    name.strip_prefix("\u{1}?").and_then(|rest| rest.split('@').next()).unwrap_or(name)
+}
+
+/// A name within its [`Names`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Name(u32, u32);
+
+/// The names of one scope.
+#[derive(Default)]
+pub(super) struct Names {
+    text: String,
+    /// Each with the last number that was put after it.
+    taken: HashTable<(Name, u32)>,
+    unnamed: u32,
+}
+
+impl Names {
+    pub fn get(&self, name: Name) -> &str {
+        &self.text[name.0 as usize..name.1 as usize]
+    }
+
+    fn has(&self, hash: u64, name: &str) -> bool {
+        self.taken.find(hash, |entry| self.get(entry.0) == name).is_some()
+    }
+
+    /// A new name at file scope.
+    pub fn global(&mut self, wanted: &str) -> String {
+        let name = self.claim(wanted.as_bytes(), &Names::default());
+        self.get(name).to_owned()
+    }
+
+    /// A new name as close to `wanted` as may be, which hides none of `outer`.
+    pub fn claim(&mut self, wanted: &[u8], outer: &Names) -> Name {
+        let start = self.text.len();
+        let from_start = |text: &String| Name(start as u32, text.len() as u32);
+        for word in wanted.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+            if self.text.len() > start {
+                self.text.push('_');
+            } else if word[0].is_ascii_digit() {
+                self.text.push('n');
+            }
+            self.text.extend(word.iter().map(|&byte| char::from(byte)));
+        }
+        self.text.truncate(start + LONGEST);
+        if self.text.len() == start {
+            self.unnamed += 1;
+            self.text.push('v');
+            self.text.push_str(itoa::Buffer::new().format(self.unnamed));
+            if outer.unnamed >= self.unnamed {
+                self.text.push('_');
+            }
+            return from_start(&self.text);
+        } else if is_reserved(&self.text[start..]) {
+            self.text.insert_str(start, "my_");
+        }
+        let (stem, mut number) = (self.text.len(), 0);
+        let stem_hash = FxBuildHasher.hash_one(&self.text[start..]);
+        let mut hash = stem_hash;
+        while self.has(hash, &self.text[start..]) || outer.has(hash, &self.text[start..]) {
+            self.text.truncate(stem);
+            let text = &self.text;
+            let first =
+                self.taken.find_mut(stem_hash, |(name, _)| text[name.0 as usize..name.1 as usize] == text[start..]);
+            number += 1;
+            if let Some((_, last)) = first {
+                number = number.max(*last + 1);
+                *last = number;
+            }
+            self.text.push('_');
+            self.text.push_str(itoa::Buffer::new().format(number));
+            hash = FxBuildHasher.hash_one(&self.text[start..]);
+        }
+        let text = &self.text;
+        let rehash = |(name, _): &(Name, u32)| FxBuildHasher.hash_one(&text[name.0 as usize..name.1 as usize]);
+        // The stem keeps the count even if only the outer scope has it.
+        let stem = Name(start as u32, stem as u32);
+        if number > 0 && !self.has(stem_hash, self.get(stem)) {
+            self.taken.insert_unique(stem_hash, (stem, number), rehash);
+        }
+        self.taken.insert_unique(hash, (from_start(text), 0), rehash);
+        from_start(text)
+    }
+}
