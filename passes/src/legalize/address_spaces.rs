@@ -21,9 +21,6 @@ pub const PASS: PassInfo =
 
 fn run(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) -> PassResult {
     let cx = ed.cx;
-    if !cx.variables().any(|variable| cx.global(variable).address_space == GROUPSHARED) {
-        return Ok(());
-    }
     let mut known = FxHashMap::default();
     for access in ed.all_insts().collect::<Vec<_>>() {
         let Some(pointer) = ed.accessed_pointer(access).filter(|&p| cx.address_space(ed.ty(p)) == Some(0)) else {
