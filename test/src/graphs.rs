@@ -63,7 +63,7 @@ impl Family {
             Self::DeepLoops | Self::DeepExits if block >= half => vec![block + 1, last - block],
             Self::DeepIfs | Self::DeepLoops | Self::DeepExits => vec![block + 1],
             Self::BigSwitch if block == 0 => (1..blocks).rev().collect(),
-            Self::BigSwitch => vec![if block % 3 == 0 { block + 1 } else { last }],
+            Self::BigSwitch => vec![if block.is_multiple_of(3) { block + 1 } else { last }],
             Self::RandomAcyclic => random_edges(&mut rng, block, block + 1..blocks),
             Self::Random => random_edges(&mut rng, block, 1..blocks),
             Self::RandomBand => random_edges(&mut rng, block, block.saturating_sub(6).max(1)..block + 8),
