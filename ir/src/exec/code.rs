@@ -132,8 +132,9 @@ pub(super) enum Action {
 /// Where a block stands among the blocks and cycles of its function.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Position {
-    /// Its rank in an order in which only the edges to a cycle's header lead backward.
-    pub rank: u32,
+    /// Its ranks in two orders in which only the edges to a cycle's header lead backward. They take the arms of a
+    /// branch in opposite turns.
+    pub ranks: [u32; 2],
     /// The innermost cycle around it.
     pub cycle: Option<u32>,
 }

@@ -29,17 +29,20 @@ struct Arrival {
 }
 
 impl Lane<'_> {
-    fn write_moment(&self, moment: &mut Vec<u64>) {
+    fn write_moment(&self, block_order: usize, moment: &mut Vec<u64>) {
         moment.clear();
         for frame in &self.frames {
             let Some(Some((_, position))) = frame.code.origins.get((frame.step as usize).wrapping_sub(1)) else {
                 continue;
             };
             let start = moment.len();
-            moment.extend([u64::from(frame.step), position.rank.into()]);
+            moment.extend([u64::from(frame.step), position.ranks[block_order].into()]);
             let mut around = position.cycle;
             while let Some(cycle) = around.map(|index| frame.code.cycles[index as usize]) {
-                moment.extend([self.registers[(frame.base + cycle.counter) as usize].bits, cycle.position.rank.into()]);
+                moment.extend([
+                    self.registers[(frame.base + cycle.counter) as usize].bits,
+                    cycle.position.ranks[block_order].into(),
+                ]);
                 around = cycle.position.cycle;
             }
             // A call through a pointer can take lanes into different functions.
@@ -101,6 +104,7 @@ impl<'a> Machine<'a> {
     /// Runs a wave until it ends or some of its lanes pass a barrier.
     fn run_wave(&mut self, lanes: &mut [Lane<'a>], waiting: &mut [Waiting<'a>]) -> Result<Option<Arrival>, Fault> {
         let order = self.order(lanes.len());
+        let block_order = self.perturbation.as_ref().map_or(0, |perturbation| perturbation.block_order());
         loop {
             for &index in &order {
                 let (lane, waiting) = (&mut lanes[index], &mut waiting[index]);
@@ -109,7 +113,7 @@ impl<'a> Machine<'a> {
                         Ok(call) => waiting.call = call,
                         Err(trap) => self.survive(lane, trap)?,
                     }
-                    lane.write_moment(&mut waiting.moment);
+                    lane.write_moment(block_order, &mut waiting.moment);
                     lane.steps_left -= waiting.moment.len() as i64 / 4;
                 }
             }

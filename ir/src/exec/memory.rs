@@ -15,6 +15,8 @@ use super::hash::mix;
 use super::inputs::{Inputs, Sparse, Word};
 use crate::eval::{Kind, Scalar};
 
+/// Functions have addresses below all memory.
+pub(super) const FIRST_FUNCTION: u64 = 0x1000;
 const SHARED: u64 = 0x0100_0000;
 const PRIVATE: u64 = 0x4000_0000;
 const OUTSIDE: u64 = 0x8000_0000;
@@ -159,6 +161,11 @@ impl Space {
 pub(super) fn outside_pointer(object: u32) -> Scalar {
     let address = OUTSIDE + u64::from(object % MOST_OUTSIDE_OBJECTS) * OUTSIDE_SPAN + OUTSIDE_SPAN / 4;
     Scalar { object: IN_OUTSIDE | object, ..Scalar::new(address) }
+}
+
+/// Whether a word could be the address of one of the module's functions or objects, wherever a run has put them.
+pub(super) fn looks_like_address(word: u64) -> bool {
+    [FIRST_FUNCTION, SHARED, PRIVATE].into_iter().any(|base| word.wrapping_sub(base) < 1 << 20)
 }
 
 /// Memory whose contents two runs can compare.
@@ -345,6 +352,10 @@ impl<'a> Memory<'a> {
     /// Stores to `skip` bytes after `pointer`.
     #[inline(always)]
     pub(super) fn store(&mut self, pointer: Scalar, skip: u64, kind: Kind, value: Scalar) -> Result<(), Trap> {
+        // Memory keeps only the address, from which a load must find the same object again.
+        if value.object & REGION == IN_OUTSIDE && self.object_at(value.bits) != value.object {
+            return Err(Trap::limit("storing a pointer that is far from the start of its seeded object"));
+        }
         let space = self.space(pointer.object & REGION == IN_PRIVATE);
         match space.ordinary(pointer, pointer.bits.wrapping_add(skip), kind.bytes().into(), true) {
             Some(at) if pointer.is_defined() => space.bytes.write(at, kind, value),

@@ -39,6 +39,11 @@ impl Perturbation {
         self.next()
     }
 
+    /// Which of a block's two ranks decides its turn.
+    pub(super) fn block_order(&self) -> usize {
+        usize::from(self.reorders_lanes && self.round % 4 >= 2)
+    }
+
     pub(super) fn reorder(&mut self, order: &mut [usize]) {
         match self.round {
             _ if !self.reorders_lanes => {}

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::code::Code;
 use super::fault::{Place, Site, Trap};
-use super::memory::{LARGEST_REGION, Role, Space};
+use super::memory::{FIRST_FUNCTION, LARGEST_REGION, Role, Space};
 use super::shape::Shape;
 use super::{hash, lower};
 use crate::dxil::{self, DxOp, Resources};
@@ -12,8 +12,6 @@ use crate::effects::Effects;
 use crate::eval::{DEEPEST, Rules, Scalar, Tape, scalar_kind};
 use crate::{Const, ConstKind, Global, GlobalKind, HandleMap, IndexMap, Module, text};
 
-/// Functions have addresses below all memory.
-const FIRST_FUNCTION: u64 = 0x1000;
 /// The room given to a declared global, whose type may not tell its size.
 const LEAST_DECLARED_SIZE: u64 = 4096;
 
@@ -31,6 +29,8 @@ pub(super) struct Program<'m> {
     pub module: &'m Module,
     pub mode: Mode,
     pub rules: Rules,
+    /// Whether a call to a declared function is convergent only if its attributes say so, even in DXIL.
+    pub trusts_attributes: bool,
     pub effects: Effects,
     pub resources: Resources,
     pub addresses: HandleMap<Global, Option<Scalar>>,
@@ -64,6 +64,7 @@ impl<'m> Program<'m> {
             module,
             mode,
             rules: Rules::of(cx),
+            trusts_attributes: false,
             effects: Effects::new(module),
             resources,
             addresses: HandleMap::default(),
@@ -91,6 +92,16 @@ impl<'m> Program<'m> {
             }
         }
         Ok(program)
+    }
+
+    /// Makes it agree with a module of another dialect on what the text leaves unsaid.
+    pub(super) fn beside(mut self, other: &Module) -> Self {
+        let theirs = Rules::of(&other.cx);
+        self.trusts_attributes = self.rules != theirs;
+        if self.module.cx.dialect == crate::Dialect::Neutral && !theirs.has_poison() {
+            self.rules = theirs;
+        }
+        self
     }
 
     /// A perturbed program has everything at other addresses, which shows what depends on them.

@@ -96,6 +96,7 @@ pub(super) fn identity(program: &Program<'_>, memory: &Memory<'_>, pointer: Scal
             mix(object.key, offset as u64)
         }
         (Some(_), _) => 1,
+        (None, _) if pointer.object != 0 => 1,
         (None, _) => {
             program.function_at(pointer.bits).map_or(pointer.bits, |function| of_name(cx.global_name(function)))
         }

@@ -8,7 +8,7 @@ use super::code::{Action, Call, Operand};
 use super::fault::Trap;
 use super::hash::{fraction, mix};
 use super::machine::{Lane, Machine};
-use super::memory::{Role, Target};
+use super::memory::{Role, Target, looks_like_address};
 use super::trace::{Event, Seen};
 use crate::dxil::{DeclaredMemory, DxOp};
 use crate::effects::Effect;
@@ -38,6 +38,12 @@ impl Influence {
         }
     }
 
+    /// The state after a write. The continuous part shrinks, so that rounding errors do not grow from write to write.
+    fn after(self, write: Influence) -> Influence {
+        let joined = self.join(write);
+        Influence { smooth: joined.smooth / 3.0, ..joined }
+    }
+
     fn join(self, other: Influence) -> Influence {
         Influence { exact: mix(self.exact, other.exact), smooth: self.smooth + other.smooth }
     }
@@ -49,6 +55,7 @@ struct Reachable {
     skip: u64,
     kind: Kind,
     is_writable: bool,
+    is_untyped: bool,
 }
 
 impl<'a> Machine<'a> {
@@ -86,7 +93,11 @@ impl<'a> Machine<'a> {
             }
         }
         for place in reachable.iter().filter(|_| effect.contains(Effect::READS_MEMORY)) {
-            let value = self.memory.load(place.pointer, place.skip, place.kind)?;
+            let mut value = self.memory.load(place.pointer, place.skip, place.kind)?;
+            // Read as a number, a stored pointer would show where the run has put things.
+            if place.is_untyped && looks_like_address(value.bits) {
+                value.bits = 1;
+            }
             let seen = self.seen(place.kind, value);
             influence.add(self.chosen(seen));
             values.push(seen);
@@ -120,14 +131,11 @@ impl<'a> Machine<'a> {
             lane.trace.events.push(Event { name: call.name.clone(), key, site: lane.site(), values, together });
         }
         if effect.contains(Effect::WRITES_STATE) && !dx_op.is_some_and(|op| op.has(crate::dxil::Traits::BARRIER)) {
-            lane.trace.state = lane
-                .trace
-                .state
-                .join(Influence { smooth: influence.smooth - lane.trace.state.smooth / 2.0, ..influence });
+            lane.trace.state = lane.trace.state.after(influence);
         }
         if let Some(resource) = resource.filter(|_| effect.contains(Effect::WRITES_RESOURCES)) {
             let state = lane.trace.resource_states.entry(resource).or_default();
-            *state = state.join(Influence { smooth: influence.smooth - state.smooth / 2.0, ..influence });
+            *state = state.after(influence);
         }
         if effect.contains(Effect::WRITES_MEMORY) {
             for (index, place) in reachable.iter().enumerate().filter(|(_, place)| place.is_writable) {
@@ -205,6 +213,7 @@ impl<'a> Machine<'a> {
                     pointer,
                     skip: leaf.bit_offset / 8,
                     kind: leaf.kind,
+                    is_untyped: false,
                     is_writable,
                 }));
             }
@@ -216,6 +225,7 @@ impl<'a> Machine<'a> {
                     pointer,
                     skip,
                     kind,
+                    is_untyped: true,
                     is_writable: is_writable && skip == 0,
                 }));
             }

@@ -76,6 +76,9 @@ impl Doubt {
             let meaningful = size.max(1.0) * if kind.width() == 16 { 1.0 / 16.0 } else { 1.0 / 512.0 };
             if error <= (MARGIN * spread).max(MARGIN * last_digit) {
                 return if error <= meaningful && error.is_finite() { Judgement::Tolerated } else { Judgement::Open };
+            } else if spread > MARGIN * meaningful {
+                // A few samples of such noise do not bound it.
+                return Judgement::Open;
             }
         }
         if self.path_varies { Judgement::Open } else { Judgement::Different }

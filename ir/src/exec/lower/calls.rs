@@ -84,7 +84,15 @@ impl Lowerer<'_> {
             }
             _ => Action::Indirect(self.row(body.operand(inst, 0))?.start),
         };
-        if !matches!(action, Action::Dx(_) | Action::Declared) {
+        let at_call =
+            body.op(inst).signature().map(|signature| cx.attr_list(cx.signature(signature).attributes).function);
+        let is_marked = at_call
+            .into_iter()
+            .chain(callee.map(|callee| cx.attrs_of(callee)))
+            .any(|set| cx.has_attr(set, "convergent"));
+        let may_meet = matches!(action, Action::Dx(_))
+            || action == Action::Declared && (is_marked || !self.program.trusts_attributes);
+        if !may_meet {
             effect -= Effect::CONVERGENT;
         } else if effect.is_convergent() && self.live.as_ref().is_some_and(|live| !live[inst]) {
             return Ok(());

@@ -4,9 +4,33 @@ use super::Lowerer;
 use crate::eval::{self, Row};
 use crate::exec::code::{Step, Table};
 use crate::exec::fault::Trap;
-use crate::{BinaryOp, Block, Flags, IndexMap, Inst, Op};
+use crate::{BinaryOp, Block, Flags, HandleMap, IndexMap, Inst, Op};
 
 impl Lowerer<'_> {
+    /// A topological order that always takes the latest block that is ready.
+    pub(super) fn other_ranks(&self) -> HandleMap<Block, u32> {
+        let (body, cycles) = (self.body, &self.cycles);
+        // Whichever block a cycle is entered at, its header stands for it.
+        let forward = |from: Block| {
+            body.successors(from)
+                .flat_map(move |to| [Some(to), cycles.outermost_without(to, from).map(|cycle| cycles.header(cycle))])
+                .flatten()
+                .filter(move |&to| cycles.position(to) > cycles.position(from))
+        };
+        let (mut waiting, mut ranks) = (body.block_map(0u32), body.block_map(0));
+        cycles.order().iter().flat_map(|&block| forward(block)).for_each(|to| waiting[to] += 1);
+        let mut ready = std::collections::BinaryHeap::from([(Some(0), body.entry())]);
+        for rank in 0.. {
+            let Some((_, block)) = ready.pop() else { break };
+            ranks[block] = rank;
+            for to in forward(block) {
+                waiting[to] -= 1;
+                ready.extend((waiting[to] == 0).then(|| (cycles.position(to), to)));
+            }
+        }
+        ranks
+    }
+
     pub(super) fn place_label(&mut self, label: u32) {
         self.flush();
         self.labels[label as usize] = self.code.steps.len() as u32;

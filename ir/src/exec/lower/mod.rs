@@ -24,6 +24,8 @@ struct Lowerer<'a> {
     labels: Vec<u32>,
     /// Absent unless the function is convergent.
     live: Option<HandleMap<Inst, bool>>,
+    /// The second of each block's [`Position::ranks`]. Only a perturbed run uses it.
+    other_ranks: HandleMap<Block, u32>,
     zero: eval::Register,
     one: eval::Register,
 }
@@ -44,6 +46,7 @@ pub(super) fn function(program: &Program<'_>, function: Global) -> Code {
         origin: None,
         labels: vec![0; body.block_capacity()],
         live: None,
+        other_ranks: HandleMap::default(),
     };
     match lowerer.prologue() {
         Ok(()) => lowerer.cycles.order().to_vec().into_iter().for_each(|block| lowerer.block(block)),
@@ -61,13 +64,20 @@ impl Lowerer<'_> {
         }
         if self.program.effects.is_function_convergent(self.body.function()) {
             self.live = Some(self.live_instructions());
+            if self.program.mode == Mode::Perturbed {
+                self.other_ranks = self.other_ranks();
+            }
             for cycle in self.cycles.iter() {
                 let cycle_around = self.cycles.parent(cycle).map(|parent| parent.index() as u32);
-                let position = Position { rank: self.cycles.range(cycle).start as u32, cycle: cycle_around };
+                let position = Position { ranks: self.ranks(self.cycles.header(cycle)), cycle: cycle_around };
                 self.code.cycles.push(Cycle { position, counter: self.tape.literal(Scalar::ZERO) });
             }
         }
         self.copy_arguments_passed_by_value()
+    }
+
+    fn ranks(&self, block: Block) -> [u32; 2] {
+        [self.cycles.position(block).unwrap_or(0) as u32, self.other_ranks[block]]
     }
 
     fn emit(&mut self, step: Step) {
@@ -109,14 +119,14 @@ impl Lowerer<'_> {
     }
 
     fn block(&mut self, block: Block) {
-        let rank = self.cycles.position(block).unwrap_or(0) as u32;
+        let ranks = self.ranks(block);
         let cycle = self.cycles.innermost(block).filter(|_| self.live.is_some()).map(|cycle| cycle.index() as u32);
         self.place_label(block.index() as u32);
         if self.program.mode != Mode::Run {
             self.emit(Step::Enter(self.program.first_block[self.body.function()] + block.index() as u32));
         }
         for inst in self.body.insts(block) {
-            self.origin = Some((inst, Position { rank, cycle }));
+            self.origin = Some((inst, Position { ranks, cycle }));
             if let Err(trap) = self.instruction(inst) {
                 self.tape.steps.clear();
                 return self.trap(trap);

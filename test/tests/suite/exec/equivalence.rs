@@ -210,3 +210,33 @@ fn resources_are_known_by_their_bindings() {
     modules(&by_id(3), &by_id(5), DIFFERENT);
     modules(&library(5), &by_id(3), DIFFERENT);
 }
+
+#[track_caller]
+fn is_no_difference(first: &str, second: &str) {
+    let [first, second] = [first, second].map(|text| module(&text.replace(';', "\n")));
+    let report = equiv(&first, &second, &EquivOptions::default());
+    assert!(!matches!(report.verdict, Verdict::Different(_)), "{report}");
+}
+
+#[test]
+fn which_arm_wins_a_race_is_no_difference() {
+    let frame = "@out = external global i32; declare void @meet() convergent readonly; define void @f(i1 %c) convergent {; {};
+        a:; call void @meet(); store i32 1, ptr @out; ret void; b:; call void @meet(); store i32 2, ptr @out; ret void;}";
+    let inverted = "%d = xor i1 %c, true; br i1 %d, label %b, label %a";
+    is_no_difference(&frame.replace("{}", "br i1 %c, label %a, label %b"), &frame.replace("{}", inverted));
+}
+
+#[test]
+fn where_objects_lie_is_no_difference() {
+    let table = "@table = constant ptr @f; declare i32 @read(ptr); define i32 @f() {; %r = call i32 @read(ptr @table); ret i32 %r;}";
+    is_no_difference(&format!("declare void @unused(); {table}"), table);
+    let far = "define ptr @f(ptr %p) {; %q = getelementptr i8, ptr %p, i32 100000; {};}";
+    let spilled = "%slot = alloca ptr; store ptr %q, ptr %slot; %r = load ptr, ptr %slot; ret ptr %r";
+    is_no_difference(&far.replace("{}", spilled), &far.replace("{}", "ret ptr %q"));
+}
+
+#[test]
+fn a_declared_call_means_the_same_in_both_dialects() {
+    let plain = "declare i32 @g(i32)\ndefine i32 @f(i32 %a) {\n%r = call i32 @g(i32 %a)\nret i32 %r\n}";
+    modules(&format!("target triple = \"dxil-ms-dx\"\n{plain}"), plain, SAME);
+}
