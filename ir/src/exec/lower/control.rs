@@ -7,7 +7,7 @@ use crate::exec::fault::Trap;
 use crate::{BinaryOp, Block, Flags, HandleMap, IndexMap, Inst, Op};
 
 impl Lowerer<'_> {
-    /// A topological order that always takes the latest block that is ready.
+    /// A topological order that finishes each cycle, and otherwise takes the latest block that is ready.
     pub(super) fn other_ranks(&self) -> HandleMap<Block, u32> {
         let (body, cycles) = (self.body, &self.cycles);
         // Whichever block a cycle is entered at, its header stands for it.
@@ -19,13 +19,15 @@ impl Lowerer<'_> {
         };
         let (mut waiting, mut ranks) = (body.block_map(0u32), body.block_map(0));
         cycles.order().iter().flat_map(|&block| forward(block)).for_each(|to| waiting[to] += 1);
-        let mut ready = std::collections::BinaryHeap::from([(Some(0), body.entry())]);
+        let priority =
+            |block| (cycles.block_depth(block) - u32::from(cycles.headed_by(block).is_some()), cycles.position(block));
+        let mut ready = std::collections::BinaryHeap::from([(priority(body.entry()), body.entry())]);
         for rank in 0.. {
             let Some((_, block)) = ready.pop() else { break };
             ranks[block] = rank;
             for to in forward(block) {
                 waiting[to] -= 1;
-                ready.extend((waiting[to] == 0).then(|| (cycles.position(to), to)));
+                ready.extend((waiting[to] == 0).then(|| (priority(to), to)));
             }
         }
         ranks
