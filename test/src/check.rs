@@ -65,6 +65,14 @@ impl Optimized {
         }
     }
 
+    /// Checks the output against the CHECK lines in `test`.
+    pub fn satisfies(&self, test: &str) -> Result<(), String> {
+        let (source, output) = (Source::new("test", test), self.text());
+        let checks = CheckFile::parse(&source, &Options::default()).map_err(|error| error.to_string())?;
+        let passed = checks.check(&Source::new("output", &*output)).passed();
+        if passed { Ok(()) } else { Err(format!("its CHECK lines fail on:\n{output}")) }
+    }
+
     /// Checks that the output prints `expected` under `lli`. The error has the first line that differs, which in a
     /// generated batch starts with its seed.
     pub fn prints(&self, llvm: &Llvm, expected: &str) -> Result<(), String> {
@@ -91,10 +99,6 @@ fn run_case(case: &str, llvm: Option<&Llvm>) -> Result<(), String> {
     if let (Some(llvm), Some(expected)) = (llvm, field("; PRINTS: ")) {
         optimized.prints(llvm, &format!("{expected}\n"))?;
     }
-    let (source, output) = (Source::new("case", case), optimized.text());
-    let checks = CheckFile::parse(&source, &Options::default()).map_err(|error| error.to_string())?;
-    if !checks.check(&Source::new("output", &*output)).passed() {
-        return Err(format!("its CHECK lines fail on:\n{output}"));
-    }
+    optimized.satisfies(case)?;
     optimized.same_behaviour().map(drop)
 }

@@ -289,6 +289,8 @@ impl<'a> Function<'a> {
         match *successors {
             [] => self.leave(),
             [target] => self.effect(format_args!("br label %b{target}")),
+            // The first successor is the likelier to have no other way in, which a fact needs.
+            [first, second] if has_fuel.is_none() => return self.branch(second, first, None),
             [forward, other] => return self.branch(forward, other, has_fuel),
             [default, ref cases @ ..] => {
                 let mut selector = self.varying_below(cases.len() as u32 + 1);

@@ -108,6 +108,13 @@ fn current_llvm_stays_valid() {
 }
 
 #[test]
+fn dxcs_own_test_of_constant_arrays_passes() {
+    let Some(path) = corpus::shared("corpus/dxc-tests/passes/hoist_constant_array_15.ll") else { return };
+    let test = corpus::read(&path);
+    optimize(&test, "hlsl-hca").and_then(|output| output.satisfies(&test)).unwrap();
+}
+
+#[test]
 fn shared_cases_hold() {
     check::cases("hoist");
 }
