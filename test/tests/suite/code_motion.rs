@@ -53,7 +53,7 @@ fn each_pass_keeps_what_shaders_do() {
 #[test]
 fn hoisting_neither_traps_nor_changes_lanes() {
     let mut tally = [0; 2];
-    for seed in seeds(40) {
+    for seed in seeds(80) {
         let shader = Config { statements: 3, ..Config::control_flow(Shape::Reducible, 8) }.shader(seed);
         judge_each_pass(&format!("seed {seed}"), &shader, &["licm,gvn-hoist,early-cse"], &mut tally);
     }
