@@ -184,11 +184,13 @@ impl Target {
     }
 
     /// Whether vectors of two lanes or more are legal.
+    #[inline]
     pub fn has_native_vectors(self) -> bool {
         self.since(9)
     }
 
     /// Whether a vector of this many lanes stays a vector.
+    #[inline]
     pub fn keeps_vector(self, lanes: u64) -> bool {
         lanes > 1 && self.has_native_vectors()
     }

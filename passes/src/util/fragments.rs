@@ -108,6 +108,9 @@ impl Description {
 /// Replaces each description of a vector with one for each lane. `lane` gives a lane's value, if one holds it.
 pub fn describe_lanes(ed: &mut Editor<'_>, vector: Inst, lane: impl Fn(usize) -> Option<Value>) {
     let cx = ed.cx;
+    if ed.debug_uses(vector).next().is_none() {
+        return;
+    }
     for description in Description::all_of(cx, ed, vector) {
         let Some((element, count)) = cx.as_vector(ed.ty(vector)) else { return };
         let (stride, unknown) = (cx.lane_stride_bits(element), cx.const_poison(element).into());

@@ -25,7 +25,7 @@ pub(super) struct NameSpan {
 #[derive(Clone, Default)]
 pub(super) struct Names {
     text: Vec<u8>,
-    /// Each named value, with the hash of its name.
+    /// Each named value, with the hash of its name. An entry outlives its name, so a match compares the text too.
     table: HashTable<(Value, u32)>,
     /// Values whose names were known to be free, and join the table only when another name has to be checked.
     unlisted: Vec<Value>,
@@ -63,13 +63,6 @@ impl Body {
     /// Frees a value's name, and returns where its text is.
     #[inline]
     pub(super) fn release_name(&mut self, value: Value) -> NameSpan {
-        let name = self.name(value);
-        if name.is_empty() {
-            return NameSpan::default();
-        }
-        if let Ok(entry) = self.names.table.find_entry(widen(short_hash(name)), |entry| entry.0 == value) {
-            entry.remove();
-        }
         self.locals.get_mut(value).map_or_else(NameSpan::default, |local| std::mem::take(&mut local.name))
     }
 
@@ -106,10 +99,24 @@ impl Body {
         let Names { text, table, .. } = &mut self.names;
         let name = &text[span.start as usize..][..span.len as usize];
         let hash = short_hash(name);
-        let same = |entry: &(Value, u32)| entry.1 == hash && name_in(text, &self.locals, entry.0) == name;
+        let (mut met_hash, mut met_own) = (false, false);
+        let same = |entry: &(Value, u32)| {
+            met_hash |= entry.1 == hash;
+            met_own |= *entry == (value, hash);
+            entry.1 == hash && name_in(text, &self.locals, entry.0) == name
+        };
         let Entry::Vacant(entry) = table.entry(widen(hash), same, |entry| widen(entry.1)) else { return false };
-        if let Some(local) = self.locals.get_mut(value) {
+        if !met_own {
             entry.insert((value, hash));
+        }
+        // A name that is given and freed again and again must not pile up entries.
+        let is_stale = |&(other, other_hash): &(Value, u32)| {
+            other != value && other_hash == hash && short_hash(name_in(text, &self.locals, other)) != hash
+        };
+        if met_hash && let Ok(stale) = table.find_entry(widen(hash), is_stale) {
+            stale.remove();
+        }
+        if let Some(local) = self.locals.get_mut(value) {
             local.name = span;
         }
         true

@@ -53,7 +53,7 @@ impl FunctionPass for Scalarizer {
         }
         let cfg = pass.analyses.cfg(ed);
         let (work, lanes) = self.find_work(ed, &cfg, pass);
-        // Growing the arenas later would copy them, and room that is never touched costs nothing.
+        // Growing the arenas step by step would copy them again and again.
         ed.reserve(lanes + lanes / 4, 3 * lanes, 0);
         let has_edge_values = ed.blocks().filter_map(|block| ed.terminator(block)).any(|end| ed.ty(end) != Type::VOID);
         let mut splitter = Splitter {
@@ -94,7 +94,13 @@ impl Scalarizer {
                 }
                 work.push(inst);
                 total += match ed.op(inst) {
-                    Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => 0,
+                    Op::ExtractElement | Op::InsertElement
+                        if ed.operands(inst).last().is_some_and(|index| index.is_const()) =>
+                    {
+                        0
+                    }
+                    Op::ShuffleVector => 0,
+                    Op::ExtractElement | Op::InsertElement | Op::Cast(CastOp::Bitcast) => 2 * lanes as usize,
                     Op::Load(_) | Op::Store(_) if self.load_store => 2 * lanes as usize,
                     _ => lanes as usize,
                 };
