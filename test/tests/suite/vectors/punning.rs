@@ -107,7 +107,8 @@ impl Program<'_> {
                 let fields: Vec<_> = (0..self.rng.u8(1..4)).map(|_| self.any_type(depth + 1)).collect();
                 self.cx.struct_type(&fields)
             }
-            _ => self.value_type(),
+            // The default layout aligns `i64` less than the host that `lli` runs on does.
+            _ => Some(self.value_type()).filter(|&ty| ty != Type::I64).unwrap_or(Type::DOUBLE),
         }
     }
 
