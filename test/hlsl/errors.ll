@@ -11,7 +11,7 @@
 ; WAVE-NEXT: in @f: %lane = call
 ; TEXT: shader model 5.1 is only for -emit=hlsl
 ; HALF: a 16-bit float needs shader model 6.2, not 6.0
-; CHOICE: each must lead into one known variable or buffer
+; CHOICE: it is not known which variable or buffer this one leads into
 ; CHOICE-NEXT: in @f: %p = select
 ; CALL: @elsewhere is recursive or has no body to inline
 ; STAGE: @main is a geometry shader
@@ -35,7 +35,7 @@ define void @f(ptr %out) "hlsl.shader"="compute" {
 
 ;--- choice.ll
 define void @f(ptr %a, ptr %b, i1 %c) "hlsl.shader"="compute" {
-  %p = select i1 %c, ptr %a, ptr %b
+  %p = select i1 %c, ptr %a, ptr null
   store i32 1, ptr %p
   ret void
 }

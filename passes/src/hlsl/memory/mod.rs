@@ -5,11 +5,12 @@
 //! %v = load float, ptr %p                                     =>    %v = load (getelementptr float, ptr %rows, i32 %o)
 //! ```
 //!
-//! Each pointer must lead into one variable or buffer, its root, and becomes an offset into it. A variable becomes an
+//! Each pointer is made to lead into one variable or buffer, its root, and becomes an offset into it. A variable becomes an
 //! array of the one size that it is accessed in, or else of 32-bit words. Afterwards the address of every access is a
 //! `getelementptr` of its own, straight from the root, that counts a variable's elements or a buffer's bytes. With
 //! typed pointers that is not valid IR, and only the writer sees it.
 
+mod choices;
 mod rewrite;
 
 use indexmap::IndexMap;
@@ -26,6 +27,8 @@ use super::variables::{LARGEST, Root, Variable, Variables};
 
 /// A longer copy or fill of memory is refused, since each word becomes a statement.
 const LONGEST_COPY: u64 = 1 << 12;
+
+const UNKNOWN_ROOT: &str = "HLSL has no pointers, and it is not known which variable or buffer this one leads into";
 
 /// How a root is accessed.
 #[derive(Default)]
@@ -63,6 +66,7 @@ pub(super) fn flatten(module: &mut Module, language: Language) -> Result<Variabl
     let (mut usages, mut functions) = (Usages::default(), Vec::new());
     for mut ed in module.editors() {
         expand_intrinsics(&mut ed)?;
+        choices::split(&mut ed)?;
         functions.push(survey(ed.cx, &ed, &mut usages)?);
     }
     let (mut variables, mut storages) = (Variables::default(), FxHashMap::default());
@@ -175,14 +179,18 @@ fn sources(cx: &Context, body: &Body, inst: Inst) -> SmallVec<[Value; 2]> {
     }
 }
 
+/// The root of a pointer that no instruction computes.
+fn direct_root(cx: &Context, body: &Body, pointer: Value) -> Option<Value> {
+    match body.definition(pointer) {
+        Some((_, op)) => matches!(op, Op::Alloca { .. }).then_some(pointer),
+        None if pointer.is_const() => constant_address(cx, pointer).map(|(root, _)| root),
+        None => Some(pointer),
+    }
+}
+
 impl Pointers {
     fn root(&self, cx: &Context, body: &Body, pointer: Value) -> Option<Value> {
-        match body.definition(pointer) {
-            Some((_, Op::Alloca { .. })) => Some(pointer),
-            Some(_) => self.roots.get(&pointer).copied(),
-            None if pointer.is_const() => constant_address(cx, pointer).map(|(root, _)| root),
-            None => Some(pointer),
-        }
+        direct_root(cx, body, pointer).or_else(|| self.roots.get(&pointer).copied())
     }
 }
 
@@ -202,8 +210,7 @@ fn survey(cx: &Context, body: &Body, usages: &mut Usages) -> Result<Pointers, Er
         sources.retain(|source| !cx.is_undefined(*source));
         let root = sources.first().and_then(|&first| pointers.root(cx, body, first));
         let root = root.filter(|&root| sources.iter().all(|&source| pointers.root(cx, body, source) == Some(root)));
-        let problem = "HLSL has no pointers, so each must lead into one known variable or buffer";
-        let root = root.ok_or_else(|| Error::at(cx, body, inst, problem))?;
+        let root = root.ok_or_else(|| Error::at(cx, body, inst, UNKNOWN_ROOT))?;
         if access.is_none() {
             pointers.roots.insert(inst.into(), root);
         }

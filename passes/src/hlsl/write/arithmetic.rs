@@ -83,6 +83,10 @@ impl Writer<'_> {
             }
             SDiv => return self.put_integer("`0 / `1", operands, true, ty),
             SRem => return self.put_integer("`0 % `1", operands, true, ty),
+            // A literal without a suffix has no width.
+            AShr if operands[0].is_const() => {
+                return self.put_integer(&format!("({})`0 >> `1", ty.with(Class::Int)), operands, true, ty);
+            }
             AShr => return self.put_integer("`0 >> `1", operands, true, ty),
             FRem if ty.bits == 64 => {
                 self.fail("HLSL has no remainder of doubles");

@@ -289,8 +289,11 @@ impl<'a> Writer<'a> {
             _ if stored.lanes.is_some() => text + &swizzle(field % 2, 1, 2),
             _ if per_row == 8 => {
                 self.require(2, "a 16-bit access to a buffer");
-                let half =
-                    if field % 2 == 0 { format!("(uint16_t){text}") } else { format!("(uint16_t)({text} >> 16u)") };
+                let half = if field.is_multiple_of(2) {
+                    format!("(uint16_t){text}")
+                } else {
+                    format!("(uint16_t)({text} >> 16u)")
+                };
                 self.reinterpret(half, Ty::of_size(2), ty)
             }
             (_, class) => convert(self.reinterpret(text, stored, Ty::UINT.with(class)), Ty::UINT.with(class), ty),

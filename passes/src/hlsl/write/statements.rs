@@ -185,10 +185,11 @@ impl Writer<'_> {
     }
 
     fn declarator(&mut self, inst: Inst) {
-        if self.plan.facts[inst].is_precise {
+        let ty = self.result_type(inst);
+        if self.plan.facts[inst].is_precise && ty.lanes.is_none() {
             self.line.push_str("precise ");
         }
-        self.result_type(inst).write(&mut self.line);
+        ty.write(&mut self.line);
         self.line.push(' ');
     }
 
@@ -252,6 +253,15 @@ impl Writer<'_> {
             (_, Some(DxOp::GetDimensions)) => self.dimensions(inst),
             (Op::InsertElement, _) => self.insert_element(inst),
             (Op::Call(_), _) if data.ty == Type::VOID => self.effect(inst),
+            // DXC crashes on a subscript of a `precise` vector, and not on one of its copy.
+            _ if self.plan.facts[inst].is_precise && self.result_type(inst).lanes.is_some() => {
+                let (ty, exact) = (self.result_type(inst), self.fresh("exact"));
+                _ = write!(self.line, "precise {ty} {exact} = ");
+                self.expression(inst);
+                self.end_statement();
+                self.begin_assignment(inst);
+                self.say(&(exact + ";"), &[]);
+            }
             _ => {
                 self.begin_assignment(inst);
                 self.expression(inst);

@@ -208,6 +208,22 @@ fn floats_keep_their_bits_and_nans() {
 }
 
 #[test]
+fn vectors_are_native_or_split() {
+    let row = "%one = insertelement <5 x i32> <i32 1, i32 -2, i32 3, i32 4, i32 5>, i32 %x, i32 3; %i = urem i32 %y, 5;
+        %a = insertelement <5 x i32> %one, i32 %y, i32 %i";
+    let cases = [
+        "%b = shufflevector <5 x i32> %a, <5 x i32> %one, <5 x i32> <i32 8, i32 0, i32 1, i32 3, i32 4>;
+         %t = icmp slt <5 x i32> %a, %b; %c = select <5 x i1> %t, <5 x i32> %a, <5 x i32> %b",
+        "%f = sitofp <5 x i32> %a to <5 x float>; %g = fmul <5 x float> %f, %f; %h = extractelement <5 x float> %g, i32 3;
+         %k = insertelement <5 x float> %g, float %h, i32 0; %c = bitcast <5 x float> %k to <5 x i32>",
+        "%d = and <5 x i32> %a, splat (i32 7); %c = ashr <5 x i32> splat (i32 -100), %d",
+    ];
+    let cases = cases.map(|case| format!("{row}; {case}; %r = extractelement <5 x i32> %c, i32 %i"));
+    check_cases(&cases, "", MODEL_5_1);
+    check_cases(&cases, "", Version::new(6, 9));
+}
+
+#[test]
 fn memory_keeps_its_bytes() {
     let fill = "%m = alloca [3 x i32]; %m1 = getelementptr i32, ptr %m, i32 1; %m2 = getelementptr i32, ptr %m, i32 2;
         store i32 %x, ptr %m; store i32 %y, ptr %m1; store i32 0, ptr %m2; %i = and i32 %y, 7";
@@ -218,6 +234,12 @@ fn memory_keeps_its_bytes() {
         "%old = load i32, ptr %m; %j = and i32 %i, 1; %p = getelementptr i32, ptr %m, i32 %j; store i32 5, ptr %p;
          %new = load i32, ptr %m; %r = sub i32 %old, %new",
         "%w = zext i32 %i to i64; %p = getelementptr i8, ptr @table, i64 %w; %v = load i8, ptr %p; %r = zext i8 %v to i32",
+        "%j = and i32 %x, 1; %t = icmp sgt i32 %y, 0; %b = select i1 %t, ptr %m1, ptr @table;
+         %p = getelementptr i32, ptr %b, i32 %j; %r = load i32, ptr %p",
+        "%n = alloca i32; store i32 3, ptr %n; br label %loop; loop:; %a = phi ptr [ %m1, %0 ], [ %b, %loop ];
+         %b = phi ptr [ %n, %0 ], [ %a, %loop ]; %k = phi i32 [ 0, %0 ], [ %l, %loop ]; %v = load i32, ptr %a;
+         %w = mul i32 %v, 5; store i32 %w, ptr %b; %l = add i32 %k, 1; %t = icmp ult i32 %k, %i;
+         br i1 %t, label %loop, label %out; out:; %r = load i32, ptr %n",
         "%end = getelementptr i32, ptr %m, i32 3; br label %loop; loop:; %p = phi ptr [ %m, %0 ], [ %q, %loop ];
          %a = phi i32 [ 1, %0 ], [ %b, %loop ]; %b = phi i32 [ %i, %0 ], [ %s, %loop ]; %v = load i32, ptr %p;
          %s = add i32 %a, %v; %q = getelementptr i32, ptr %p, i32 1; %t = icmp ne ptr %q, %end;
