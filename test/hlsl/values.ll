@@ -23,6 +23,7 @@ define void @constants(ptr %out) #0 {
 ; CHECK: precise float kept = x - (x - 1.0f);
 ; CHECK-NEXT: Store(0u, asuint(kept * 2.0f));
 define void @exact(ptr %out, float %x) #0 {
+  %unused = load i32, ptr %out
   %less = fsub float %x, 1.0
   %kept = fsub float %x, %less
   %free = fmul fast float %kept, 2.0

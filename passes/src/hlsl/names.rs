@@ -47,20 +47,29 @@ const FAMILIES: &str = "\
 const LONGEST: usize = 64;
 
 fn is_reserved(name: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| RESERVED.split(' ').collect());
-    if name.starts_with(|first: char| first.is_ascii_uppercase()) {
-        let is_constant = |end| name.ends_with(end) && !name.contains(|letter: char| letter.is_ascii_lowercase());
-        return WORDS.contains(name)
-            || FAMILIES.split(' ').any(|family| name.starts_with(family))
-            || ["_MEMORY", "_SCOPE", "_SYNC"].into_iter().any(is_constant);
-    }
-    // `float4x4`, `uint16_t2`, and `v12`, which is how unnamed values are written.
-    let has_shape = |rest: &str| rest.bytes().all(|byte| byte.is_ascii_digit() || b"x_t".contains(&byte));
-    let stems = ["bool", "int", "uint", "dword", "half", "float", "double"];
-    let bare = ["min10", "min12", "min16"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
-    WORDS.contains(name)
-        || stems.iter().any(|stem| bare.strip_prefix(stem).is_some_and(has_shape))
-        || name.strip_prefix('v').is_some_and(|rest| !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_digit()))
+    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| RESERVED.split_ascii_whitespace().collect());
+    static STARTS: LazyLock<Vec<&str>> = LazyLock::new(|| FAMILIES.split_ascii_whitespace().collect());
+    let is_shape = |rest: &[u8]| rest.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'x' | b'_' | b't'));
+    let is_type = |stem: &str| name.strip_prefix(stem).is_some_and(|rest| is_shape(rest.as_bytes()));
+    let fits_a_pattern = match name.as_bytes() {
+        [first @ b'A'..=b'Z', ..] => {
+            let is_constant = !name.bytes().any(|byte| byte.is_ascii_lowercase());
+            STARTS.iter().any(|start| start.as_bytes()[0] == *first && name.starts_with(start))
+                || is_constant && ["_MEMORY", "_SCOPE", "_SYNC"].iter().any(|end| name.ends_with(end))
+        }
+        // `float4x4`, `uint16_t2` and the like.
+        [b'b', ..] => is_type("bool"),
+        [b'd', ..] => is_type("dword") || is_type("double"),
+        [b'f', ..] => is_type("float"),
+        [b'h', ..] => is_type("half"),
+        [b'i', ..] => is_type("int"),
+        [b'u', ..] => is_type("uint"),
+        [b'm', b'i', b'n', b'1', b'0' | b'2' | b'6', b'f' | b'i' | b'u', ..] => true,
+        // How unnamed values are written.
+        [b'v', number @ ..] => !number.is_empty() && number.iter().all(u8::is_ascii_digit),
+        _ => false,
+    };
+    fits_a_pattern || WORDS.contains(name)
 }
 
 /// The source's name inside one that DXC has mangled, such as `\01?Tile@@3PAMA`.
@@ -82,12 +91,18 @@ pub(super) struct Names {
 }
 
 impl Names {
+    /// With room for so many names from the input.
+    pub fn with_capacity(count: usize) -> Names {
+        Names { text: String::with_capacity(8 * count), taken: HashTable::with_capacity(count), unnamed: 0 }
+    }
+
+    #[inline]
     pub fn get(&self, name: Name) -> &str {
         &self.text[name.0 as usize..name.1 as usize]
     }
 
     fn has(&self, hash: u64, name: &str) -> bool {
-        self.taken.find(hash, |entry| self.get(entry.0) == name).is_some()
+        !self.taken.is_empty() && self.taken.find(hash, |entry| self.get(entry.0) == name).is_some()
     }
 
     /// A new name at file scope.
@@ -106,7 +121,7 @@ impl Names {
             } else if word[0].is_ascii_digit() {
                 self.text.push('n');
             }
-            self.text.extend(word.iter().map(|&byte| char::from(byte)));
+            word.iter().for_each(|&byte| self.text.push(char::from(byte & 0x7f)));
         }
         self.text.truncate(start + LONGEST);
         if self.text.len() == start {

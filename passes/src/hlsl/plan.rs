@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 use waveopt_ir::dxil::{self, DxOp};
 use waveopt_ir::effects::Effect;
-use waveopt_ir::{Block, Body, Context, Flags, HandleMap, Inst, Op, Type, Value};
+use waveopt_ir::{Attachments, Block, Body, Context, Flags, HandleMap, Inst, Op, Type, Value};
 
 use super::outline::{Outline, Step};
 
@@ -41,6 +41,16 @@ pub(super) struct Facts {
     span: (u32, u32),
 }
 
+const BLANK: Facts = Facts {
+    form: Form::Unused,
+    is_precise: false,
+    operation: None,
+    weight: 1,
+    can_fold: false,
+    reads_after: None,
+    span: (u32::MAX, 0),
+};
+
 pub(super) struct Plan {
     pub facts: HandleMap<Inst, Facts>,
     /// The variables to declare before a step, in the order of the steps.
@@ -54,7 +64,9 @@ fn is_precise(cx: &Context, body: &Body, inst: Inst, operation: Option<DxOp>) ->
     match data.op {
         Op::Binary(op) => op.is_float() && !data.flags.contains(Flags::FAST),
         Op::FCmp(_) => !data.flags.contains(Flags::FAST),
-        Op::Call(_) if operation.is_some() => cx.attachment(data.attachments, "dx.precise").is_some(),
+        Op::Call(_) if operation.is_some() => {
+            data.attachments != Attachments::EMPTY && cx.attachment(data.attachments, "dx.precise").is_some()
+        }
         Op::Call(_) => is_real() && !data.flags.contains(Flags::FAST),
         _ => false,
     }
@@ -74,16 +86,7 @@ pub(super) fn fields_read<'a>(cx: &'a Context, body: &'a Body, inst: Inst) -> im
 
 impl Plan {
     pub fn new(cx: &Context, body: &Body, outline: &Outline) -> Plan {
-        let blank = Facts {
-            form: Form::Unused,
-            is_precise: false,
-            operation: None,
-            weight: 1,
-            can_fold: false,
-            reads_after: None,
-            span: (u32::MAX, 0),
-        };
-        let mut plan = Plan { facts: body.inst_map(blank), declarations: Vec::new() };
+        let mut plan = Plan { facts: body.inst_map(BLANK), declarations: Vec::new() };
         // Steps are in an order of dominance.
         for step in &outline.steps {
             if let &Step::Code(block) = step {
@@ -96,17 +99,29 @@ impl Plan {
 
     fn fold(&mut self, cx: &Context, body: &Body, outline: &Outline, block: Block) {
         let mut writes = 0;
-        for inst in body.insts(block).filter(|&inst| !body.op(inst).is_debug()) {
+        for inst in body.insts(block) {
             let (op, operands) = (body.op(inst), body.operands(inst));
-            let (operation, effect) = (dxil::op_of(cx, body, inst), Effect::of(cx, body, inst));
-            let is_needed = body.is_used(inst) || effect.has_side_effects() || op.is_terminator();
-            let mut facts = Facts { operation, is_precise: is_precise(cx, body, inst, operation), ..self.facts[inst] };
-            facts.reads_after = effect.reads().then_some(writes);
-            facts.can_fold = !effect.has_side_effects() && !effect.is_convergent();
-            facts.form = if is_needed { Form::Named } else { Form::Unused };
+            let (operation, effect) = match op {
+                Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::ExtractValue(_) => {
+                    (None, Effect::empty())
+                }
+                _ if op.is_debug() => continue,
+                _ => (dxil::op_of(cx, body, inst), Effect::of(cx, body, inst)),
+            };
+            let uses = body.uses(inst).take(2).count();
+            let is_needed = uses > 0 || effect.has_side_effects() || op.is_terminator();
+            let mut facts = Facts {
+                form: if is_needed { Form::Named } else { Form::Unused },
+                is_precise: is_precise(cx, body, inst, operation),
+                operation,
+                can_fold: uses == 1 && !effect.has_side_effects() && !effect.is_convergent(),
+                reads_after: effect.reads().then_some(writes),
+                ..BLANK
+            };
             let is_fixed = |index: usize| operands[index + 2].is_const();
             match (op, operation) {
                 _ if !is_needed => continue,
+                (Op::Gep(_), _) => facts.form = Form::Folded,
                 (Op::Phi | Op::Alloca { .. } | Op::InsertElement, _) | (_, Some(DxOp::GetDimensions)) => {
                     facts.can_fold = false;
                 }
@@ -116,7 +131,7 @@ impl Plan {
                     facts.form = Form::Path;
                 }
                 (_, Some(DxOp::LoadInput)) if is_fixed(1) && body.name(inst).is_empty() => facts.form = Form::Path,
-                (_, Some(DxOp::WaveGetLaneCount)) => facts.can_fold = true,
+                (_, Some(DxOp::WaveGetLaneCount)) => facts.can_fold = uses == 1,
                 (_, Some(_)) => {
                     let status = status_field(cx, operation, body.inst(inst).ty);
                     facts.can_fold &= status.is_none() || fields_read(cx, body, inst).all(|at| Some(at) != status);
@@ -147,17 +162,19 @@ impl Plan {
     }
 
     /// Folds an operand into its user, if it may be.
+    #[inline]
     fn absorb(&mut self, body: &Body, user: &mut Facts, operand: Value, block: Block, writes: u32) {
         let Some(inst) = operand.as_inst() else { return };
         let facts = &mut self.facts[inst];
+        if !facts.can_fold {
+            return;
+        }
         let is_address = matches!(body.op(inst), Op::Gep(_));
-        let may_move = facts.can_fold
-            && facts.form == Form::Named
+        let may_move = facts.form == Form::Named
             && user.weight + facts.weight <= HEAVIEST
             && (user.is_precise || !facts.is_precise)
             && facts.reads_after.is_none_or(|seen| seen == writes)
-            && body.block_of(inst) == block
-            && body.only_use(inst).is_some();
+            && body.block_of(inst) == block;
         // An address always stands right before its access.
         if may_move || is_address {
             facts.form = Form::Folded;
@@ -169,15 +186,18 @@ impl Plan {
     /// Calls `visit` with each variable that is read where `value` is written.
     pub fn variables(&self, body: &Body, value: Value, mut visit: impl FnMut(Inst)) {
         let mut pending = SmallVec::<[Inst; 16]>::new();
-        pending.extend(value.as_inst());
-        while let Some(inst) = pending.pop() {
+        let mut next = value.as_inst();
+        while let Some(inst) = next.take().or_else(|| pending.pop()) {
             match self.facts[inst].form {
-                Form::Folded | Form::Path => pending.extend(body.operands(inst).iter().filter_map(|at| at.as_inst())),
+                Form::Folded | Form::Path => {
+                    body.operands(inst).iter().filter_map(|at| at.as_inst()).for_each(|at| pending.push(at))
+                }
                 _ => visit(inst),
             }
         }
     }
 
+    #[inline]
     fn mark(&mut self, body: &Body, value: Value, step: u32) {
         let Some(inst) = value.as_inst() else { return };
         match self.facts[inst].form {
@@ -192,6 +212,7 @@ impl Plan {
         }
     }
 
+    #[inline]
     fn widen(&mut self, inst: Inst, step: u32) {
         let span = &mut self.facts[inst].span;
         *span = (span.0.min(step), span.1.max(step));

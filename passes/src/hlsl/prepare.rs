@@ -137,7 +137,8 @@ impl Needs {
 fn tidy(ed: &mut Editor<'_>, language: Language) {
     let cx = ed.cx;
     let has_guards = ["dx.break", "dx.break.cond"].iter().any(|name| cx.find_global(name).is_some());
-    for inst in ed.all_insts().collect::<Vec<_>>() {
+    let may_change = |&inst: &Inst| has_guards || matches!(ed.op(inst), Op::ExtractValue(_) | Op::Phi);
+    for inst in ed.all_insts().filter(may_change).collect::<Vec<_>>() {
         match ed.op(inst) {
             _ if ed.is_erased(inst) => {}
             // Nesting then never has to carry a struct, which no variable can hold.

@@ -52,10 +52,6 @@ impl Reach {
 
 pub(super) fn split(ed: &mut Editor<'_>) -> Result<(), Error> {
     let cx = ed.cx;
-    let is_choice = |inst| matches!(ed.op(inst), Op::Phi | Op::Select) && cx.is_pointer(ed.ty(inst));
-    if !ed.all_insts().any(is_choice) {
-        return Ok(());
-    }
     let all: Vec<Inst> = Cfg::new(ed).rpo().iter().flat_map(|&block| ed.insts(block)).collect();
     let mut pointers: Vec<Inst> = all.iter().copied().filter(|&inst| cx.is_pointer(ed.ty(inst))).collect();
     let reach = Reach::new(ed, &pointers)?;

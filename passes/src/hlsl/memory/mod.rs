@@ -65,8 +65,15 @@ type Usages = IndexMap<Root, Usage, FxBuildHasher>;
 pub(super) fn flatten(module: &mut Module, language: Language) -> Result<Variables, Error> {
     let (mut usages, mut functions) = (Usages::default(), Vec::new());
     for mut ed in module.editors() {
-        expand_intrinsics(&mut ed)?;
-        choices::split(&mut ed)?;
+        let passes_pointer = |inst: Inst| match ed.op(inst) {
+            Op::Phi | Op::Select => ed.cx.is_pointer(ed.ty(inst)),
+            Op::Call(_) => ed.ty(inst) == Type::VOID && Intrinsic::of(ed.cx, &ed, inst).is_some(),
+            _ => false,
+        };
+        if ed.all_insts().any(passes_pointer) {
+            expand_intrinsics(&mut ed)?;
+            choices::split(&mut ed)?;
+        }
         functions.push(survey(ed.cx, &ed, &mut usages)?);
     }
     let (mut variables, mut storages) = (Variables::default(), FxHashMap::default());
@@ -197,6 +204,9 @@ impl Pointers {
 fn survey(cx: &Context, body: &Body, usages: &mut Usages) -> Result<Pointers, Error> {
     let mut pointers = Pointers { insts: Vec::new(), roots: FxHashMap::default() };
     for inst in Cfg::new(body).rpo().iter().flat_map(|&block| body.insts(block)) {
+        if matches!(body.op(inst), Op::Binary(_) | Op::Call(_) | Op::ExtractValue(_)) {
+            continue;
+        }
         let sources = sources(cx, body, inst);
         if !sources.is_empty() || access(cx, body, inst).is_some() {
             pointers.insts.push(inst);

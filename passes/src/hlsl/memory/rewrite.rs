@@ -10,7 +10,7 @@ use super::{Pointers, Storage, access, constant_address, terms};
 use crate::hlsl::Error;
 use crate::hlsl::types::Language;
 use crate::hlsl::variables::Root;
-use crate::util::dead::erase_all_dead;
+use crate::util::dead::erase_dead;
 
 pub(super) fn run(
     ed: &mut Editor<'_>,
@@ -80,10 +80,9 @@ pub(super) fn run(
             ));
         }
     }
+    let mut indices = spent.iter().flat_map(|&inst| ed.operands(inst)).filter_map(|value| value.as_inst()).collect();
     spent.into_iter().for_each(|inst| ed.replace_and_erase(inst, cx.const_undef(ed.ty(inst))));
-    if !pointers.insts.is_empty() {
-        erase_all_dead(ed);
-    }
+    erase_dead(ed, &mut indices);
     Ok(())
 }
 

@@ -132,7 +132,7 @@ pub(super) fn module(prepared: &Prepared) -> Result<Hlsl, Error> {
             ports,
             plan: Plan::new(cx, body, &outline),
             outline: &outline,
-            names: Names::default(),
+            names: Names::with_capacity(body.inst_count() / 2),
             name_of: body.inst_map(None),
             rows: FxHashMap::default(),
             statuses: FxHashMap::default(),
@@ -141,7 +141,7 @@ pub(super) fn module(prepared: &Prepared) -> Result<Hlsl, Error> {
             helpers: &mut helpers,
             uses_16_bits: false,
             prologue: String::new(),
-            out: String::with_capacity(16 * body.inst_count()),
+            out: String::with_capacity(32 * body.inst_count()),
             line: String::new(),
             depth: 1,
             current: body.first_inst(body.entry()).expect("a block has a terminator"),
@@ -187,7 +187,17 @@ impl Writer<'_> {
         }
     }
 
+    #[inline]
     fn ty(&mut self, ty: Type) -> Ty {
+        match ty {
+            Type::I32 => Ty::UINT,
+            Type::FLOAT => Ty::FLOAT,
+            Type::I1 => Ty::BOOL,
+            _ => self.rare_type(ty),
+        }
+    }
+
+    fn rare_type(&mut self, ty: Type) -> Ty {
         let found = self.language.ty(self.cx, ty).unwrap_or_else(|problem| {
             self.fail(problem);
             Ty::UINT
@@ -218,19 +228,22 @@ impl Writer<'_> {
     }
 
     /// The name of an instruction's variable: its own, or that of the source's variable that it stands for.
+    #[inline]
     fn name(&mut self, inst: Inst) -> Name {
+        self.name_of[inst].unwrap_or_else(|| self.choose_name(inst))
+    }
+
+    fn choose_name(&mut self, inst: Inst) -> Name {
         let (cx, body) = (self.cx, self.body);
         let described = || {
             let operands = body.operands(body.debug_uses(inst).next()?.user).iter();
             operands.filter_map(|&at| cx.md_str(cx.field(cx.as_metadata(at)?.as_node()?, "name")?)).next()
         };
-        *self.name_of[inst].get_or_insert_with(|| {
-            let wanted = match body.name(inst) {
-                [] => described().unwrap_or_default().as_bytes(),
-                own => own,
-            };
-            self.names.claim(wanted, &self.file.names)
-        })
+        let wanted = match body.name(inst) {
+            [] => described().unwrap_or_default().as_bytes(),
+            own => own,
+        };
+        *self.name_of[inst].insert(self.names.claim(wanted, &self.file.names))
     }
 
     fn name_text(&mut self, inst: Inst) -> String {

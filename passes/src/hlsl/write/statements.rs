@@ -71,7 +71,9 @@ impl Writer<'_> {
 
     /// Finishes the statement being written.
     fn flush(&mut self) {
-        (0..self.depth).for_each(|_| self.out.push_str("    "));
+        const SPACES: &str = "                                ";
+        (0..self.depth / 8).for_each(|_| self.out.push_str(SPACES));
+        self.out.push_str(&SPACES[..self.depth % 8 * 4]);
         self.out.push_str(&self.line);
         self.out.push('\n');
         self.line.clear();

@@ -42,10 +42,12 @@ pub(super) fn as_argument(text: String) -> String {
     if text.len() == 2 { text.replace('#', "$") } else { text }
 }
 
+#[inline]
 fn is_sign(byte: u8) -> bool {
     matches!(byte, b'$' | b'#' | b'@' | b'`')
 }
 
+#[inline]
 fn digit(byte: u8) -> usize {
     char::from(byte).to_digit(36).expect("a digit follows a sign") as usize
 }
