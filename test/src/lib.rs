@@ -24,6 +24,7 @@ mod generate;
 pub mod generic_programs;
 pub mod graphs;
 pub mod mutation;
+pub mod mutation;
 mod oracle;
 
 use std::ops::Range;

@@ -13,6 +13,7 @@ mod legalizing;
 mod linking;
 mod manager;
 mod model;
+mod odd_modules;
 mod operations;
 mod pipelines;
 mod simplify;

@@ -1,0 +1,62 @@
+//! Every pass takes any module that verifies: it gives a valid one or a plain error, and never an internal one.
+
+use rayon::prelude::*;
+use waveopt_ir::{text, verify};
+use waveopt_passes::manager::{PassManager, Pipeline, Registry};
+use waveopt_test::check::parse;
+use waveopt_test::mutation::mutate;
+use waveopt_test::{Config, Syntax, corpus, seeds};
+
+/// What each pass got wrong on this module.
+fn faults(source: &str) -> Vec<String> {
+    let (Ok(module), registry) = (parse(source), Registry::builtin()) else { return Vec::new() };
+    let fault = |pass: &str| {
+        let mut after = module.clone();
+        match PassManager::new(&Pipeline::parse(pass, &registry).unwrap()).run(&mut after) {
+            Err(error) => error.is_internal().then(|| error.to_string()),
+            Ok(_) => match verify::verify(&after) {
+                Err(errors) => Some(format!("{pass} left it invalid: {}", errors.0[0])),
+                Ok(()) => parse(&text::print(&after)).err().map(|error| format!("after {pass}: {error}")),
+            },
+        }
+    };
+    registry.passes().iter().filter_map(|pass| fault(pass.name)).collect()
+}
+
+#[test]
+fn mutated_modules_break_no_pass() {
+    let mut samples: Vec<String> =
+        corpus::walk(&corpus::repository().join("test"), "ll").iter().map(|path| corpus::read(path)).collect();
+    samples.retain(|source| source.len() < 12_000 && source.contains("define ") && parse(source).is_ok());
+    let found: Vec<String> = seeds(24)
+        .into_par_iter()
+        .flat_map(|seed| {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let syntax = if random.bool() { Syntax::Dxil } else { Syntax::Llvm };
+            let mut source = match random.u8(..4) {
+                0 => Config { blocks: 5, statements: 2, lanes: 4, ..Config::mixed(syntax, seed) }.program(seed),
+                _ => random.choice(&samples).unwrap().clone(),
+            };
+            for _ in 0..12 {
+                let mutant = mutate(&source, &mut random);
+                if mutant.contains("define ") && parse(&mutant).is_ok() {
+                    source = mutant;
+                }
+            }
+            let found = faults(&source);
+            if !found.is_empty() {
+                std::fs::write(format!("{}/odd-{seed}.ll", env!("CARGO_TARGET_TMPDIR")), source).unwrap();
+            }
+            found.into_iter().map(|fault| format!("odd-{seed}.ll: {fault}")).collect::<Vec<_>>()
+        })
+        .collect();
+    assert!(found.is_empty(), "in {}:\n{}", env!("CARGO_TARGET_TMPDIR"), found.join("\n"));
+}
+
+#[test]
+fn every_construct_breaks_no_pass() {
+    for source in [include_str!("../../text/Inputs/current.ll"), include_str!("../../text/Inputs/dxil.ll")] {
+        assert!(parse(source).is_ok());
+        assert_eq!(faults(source), [""; 0]);
+    }
+}
