@@ -177,13 +177,13 @@ impl<'a> Scanner<'a> {
         let mut last_piece = (position, 0);
         while position < range.end {
             let end = self.piece_end(position);
-            let (piece, first_shift) = (&self.text[position..end], chunk.shifts.len());
-            position = match piece.trim_ascii_start().as_bytes() {
+            let (piece, first_shift) = (self.text[position..end].trim_ascii_start(), chunk.shifts.len());
+            position = match piece.as_bytes() {
                 [] | [b';', ..] => end,
                 _ => match self.tree(piece, &mut chunk) {
                     Some(tree) => {
                         last_piece = (position, chunk.statements.len());
-                        chunk.push(position, first_shift, tree);
+                        chunk.push(end - piece.len(), first_shift, tree);
                         end
                     }
                     None => {

@@ -1,6 +1,6 @@
 //! The shape of a line: its text with each name, number, string and comment cut to the shortest of its kind.
 //!
-//! `%sum.1 = add i32 %12, 1000 ; why` has the shape `%a = add i0 %0, 0 ;`. The grammar cannot tell a line from its
+//! `%sum.1 = add i32 %12, 1000 ; why` has the shape `%a = add i0 %0, 0`. The grammar cannot tell a line from its
 //! shape, so pest parses each shape once and the tree serves every line that has it. A module has a few hundred.
 
 /// A line's shape, and where it was cut.
@@ -111,6 +111,7 @@ impl Shape {
             cut(read, written);
         }
         self.text.truncate(written + line.len() - read);
+        while self.text.pop_if(|last| *last == b';' || last.is_ascii_whitespace()).is_some() {}
         Some(())
     }
 }
