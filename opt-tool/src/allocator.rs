@@ -8,6 +8,23 @@ use waveopt_ir::timing::count_allocation;
 /// mimalloc, with the count of bytes that profiles show. Install it with `#[global_allocator]`.
 pub struct Allocator;
 
+/// Asks for huge pages inside a large block, which spares most of its page faults. Small blocks go without: there a
+/// huge page is mostly empty, and clearing it costs more than a small run does.
+#[inline]
+fn with_huge_pages(block: *mut u8, size: usize) -> *mut u8 {
+    const HUGE_PAGE: usize = 2 << 20;
+    if size >= 2 * HUGE_PAGE && !block.is_null() {
+        #[cfg(target_os = "linux")]
+        #[allow(unsafe_code)]
+        // SAFETY: the range lies inside the block, and this advice changes neither its contents nor its mapping.
+        unsafe {
+            let skipped = block.align_offset(HUGE_PAGE);
+            libc::madvise(block.add(skipped).cast(), (size - skipped) / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE);
+        }
+    }
+    block
+}
+
 // An allocator cannot be wrapped without `unsafe`.
 #[allow(unsafe_code)]
 // SAFETY: each method passes its arguments on to `MiMalloc` unchanged, and counting neither allocates nor unwinds.
@@ -16,7 +33,7 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         count_allocation(layout.size());
         // SAFETY: the caller's promises are those that `MiMalloc` needs.
-        unsafe { MiMalloc.alloc(layout) }
+        with_huge_pages(unsafe { MiMalloc.alloc(layout) }, layout.size())
     }
 
     #[inline]

@@ -24,8 +24,8 @@ mod generate;
 pub mod generic_programs;
 pub mod graphs;
 pub mod mutation;
-pub mod mutation;
 mod oracle;
+pub mod text_mutation;
 
 use std::ops::Range;
 

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use waveopt_ir::{text, verify};
 use waveopt_passes::manager::{PassManager, Pipeline, Registry};
 use waveopt_test::check::parse;
-use waveopt_test::mutation::mutate;
+use waveopt_test::text_mutation::mutate;
 use waveopt_test::{Config, Syntax, corpus, seeds};
 
 /// What each pass got wrong on this module.

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use waveopt_ir::{text, verify};
-use waveopt_test::mutation::mutate;
+use waveopt_test::text_mutation::mutate;
 use waveopt_test::{Config, Llvm, Syntax, seeds};
 
 #[test]
