@@ -36,10 +36,13 @@ pub fn binary_input(bytes: &[u8]) -> Outcome {
         return Outcome::Invalid;
     }
     survives_rewriting(&module);
-    if let Some(Ok(written)) =
-        container.map(|container| container.write(&module, waveopt_passes::legalize::verify::verify))
-    {
-        container::read(&written.bytes).expect("a container that was written can be read");
+    if let Some(stored) = container {
+        // As after a link, so that no part is kept just because the module has not changed.
+        let mut container = container::Container::default();
+        container.merge(stored);
+        if let Ok(written) = container.write(&module, waveopt_passes::legalize::verify::verify) {
+            container::read(&written.bytes).expect("a container that was written can be read");
+        }
     }
     Outcome::Valid
 }
