@@ -88,7 +88,7 @@ impl Field for StoredAttribute {
 records!(AttributeRecord, "attribute" {
     List = 2 { groups: Rest<u32> },
     /// `slot` is 0 for the result, 1 for the first parameter, and all ones for the function.
-    Group = 3 { id: u32, slot: u32, attributes: Rest<StoredAttribute> },
+    Group = 3 { id: u32, slot: u32, attributes: smallvec::SmallVec<[StoredAttribute; 1]> },
 });
 
 records!(TypeRecord, "type" {
