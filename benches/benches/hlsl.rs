@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use criterion::{BatchSize, BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use criterion::{BatchSize, BenchmarkId, Criterion, SamplingMode, Throughput};
 use waveopt_ir::{Module, text};
 use waveopt_passes::hlsl;
 use waveopt_test::check::parse;
@@ -22,13 +22,12 @@ fn compare(criterion: &mut Criterion, name: &str, sizes: [usize; 3], generate: i
     }
 }
 
-fn scaling(criterion: &mut Criterion) {
+fn main() {
+    let criterion = &mut Criterion::default().configure_from_args();
     compare(criterion, "chain", [10_000, 100_000, 1_000_000], graphs::doubling_chain);
     compare(criterion, "shader", [10, 100, 1_000], |statements| Config { statements, ..Config::finished() }.shader(1));
+    criterion.final_summary();
 }
-
-criterion_group!(benches, scaling);
-criterion_main!(benches);
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -5,6 +5,7 @@
 ; RUN: not waveopt %t/choice.ll -emit=hlsl 2>&1 | FileCheck %s --check-prefix=CHOICE
 ; RUN: not waveopt %t/call.ll -emit=hlsl 2>&1 | FileCheck %s --check-prefix=CALL
 ; RUN: not waveopt %t/stage.ll -emit=hlsl 2>&1 | FileCheck %s --check-prefix=STAGE
+; RUN: not waveopt %t/shared.ll -emit=hlsl 2>&1 | FileCheck %s --check-prefix=SHARED
 ; RUN: not waveopt %t/none.ll -emit=hlsl 2>&1 | FileCheck %s --check-prefix=NONE
 
 ; WAVE: WaveGetLaneIndex needs shader model 6.0, not 5.1
@@ -15,6 +16,7 @@
 ; CHOICE-NEXT: in @f: %p = select
 ; CALL: @elsewhere is recursive or has no body to inline
 ; STAGE: @main is a geometry shader
+; SHARED: argument 1 of @f: groupshared memory cannot be bound
 ; NONE: the module has no shader
 
 ;--- wave.ll
@@ -55,6 +57,11 @@ define void @main() {
 !dx.entryPoints = !{!1}
 !0 = !{!"gs", i32 6, i32 0}
 !1 = !{void ()* @main, !"main", null, null, null}
+
+;--- shared.ll
+define void @f(ptr addrspace(3) %tile) "hlsl.shader"="compute" {
+  ret void
+}
 
 ;--- none.ll
 define void @f() {

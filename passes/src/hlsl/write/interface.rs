@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use waveopt_ir::dxil::{
-    ComponentType, DxOp, Interpolation, Kernel, Metadata, Parameter, ResourceClass, SemanticKind, ShaderFlags,
-    SignatureElement, Stage,
+    ComponentType, DxOp, GROUPSHARED, Interpolation, Kernel, Metadata, Parameter, ResourceClass, SemanticKind,
+    ShaderFlags, SignatureElement, Stage,
 };
 use waveopt_ir::text::global_text;
 use waveopt_ir::{Body, Context, Type, Value};
@@ -149,11 +149,17 @@ impl Ports {
         let (mut ports, mut constants) = (Ports::default(), None);
         for (arg, &parameter) in body.args().zip(&kernel.parameters) {
             let (argument, own) = (arg.index(), body.name_str(arg));
+            let refuse = |problem: String| {
+                Error::new(format!("argument {} of {}: {problem}", argument + 1, global_text(cx, kernel.function)))
+            };
             let name = names.global(&format!(
                 "{kernel_name}_{}",
                 if own.is_empty() { format!("arg{argument}").into() } else { own }
             ));
             let slot = match parameter {
+                Parameter::Buffer { .. } if cx.address_space(body.value_type(cx, arg)) == Some(GROUPSHARED) => {
+                    return Err(refuse("groupshared memory cannot be bound; make it a global".into()));
+                }
                 Parameter::Buffer { class, register } => {
                     let ty = if class == ResourceClass::Uav { "RWByteAddressBuffer" } else { "ByteAddressBuffer" };
                     ports.bindings.push(binding(name.clone(), ty, class, register, Some(argument)));
@@ -161,13 +167,7 @@ impl Ports {
                 }
                 Parameter::Scalar { register, offset } => {
                     let scalar = |ty: Ty| Some(ty).filter(|ty| ty.lanes.is_none()).ok_or("it is a vector".to_owned());
-                    let ty = language.ty(cx, body.value_type(cx, arg)).and_then(scalar).map_err(|problem| {
-                        Error::new(format!(
-                            "argument {} of {}: {problem}",
-                            argument + 1,
-                            global_text(cx, kernel.function)
-                        ))
-                    })?;
+                    let ty = language.ty(cx, body.value_type(cx, arg)).and_then(scalar).map_err(refuse)?;
                     let slot = if ty.bits < 32 { Ty::UINT } else { ty.whole() };
                     let block = constants.get_or_insert_with(|| {
                         let name = names.global(&format!("{kernel_name}_arguments"));
