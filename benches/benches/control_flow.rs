@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use criterion::{BatchSize, BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use criterion::{BatchSize, BenchmarkId, Criterion, SamplingMode, Throughput};
 use waveopt_ir::Module;
 use waveopt_passes::manager::{PassManager, Pipeline, Registry};
 use waveopt_test::check::parse;
@@ -26,8 +26,11 @@ fn scaling(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, scaling);
-criterion_main!(benches);
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    scaling(&mut criterion);
+    criterion.final_summary();
+}
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

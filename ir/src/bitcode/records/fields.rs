@@ -196,6 +196,7 @@ macro_rules! records {
     }) => {
         $(#[$doc])*
         #[derive(Debug, PartialEq)]
+        #[allow(clippy::large_enum_variant, reason = "one record exists at a time, and a box would cost each an allocation")]
         pub(crate) enum $block {
             $($(#[$record_doc])* $record $({ $($field: $kind),* })?),*
         }

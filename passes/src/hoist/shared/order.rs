@@ -37,7 +37,8 @@ impl Order {
                 (1..=count).zip(window).for_each(|(position, inst)| self.0[inst] = low + position * step.min(STEP));
                 return;
             }
-            for _ in 0..count {
+            let widening = count;
+            for _ in 0..widening {
                 for (end, further) in [(body.previous_inst(first), &mut first), (body.next_inst(last), &mut last)] {
                     count += u64::from(end.is_some());
                     *further = end.unwrap_or(*further);
