@@ -91,11 +91,6 @@ pub(super) struct Names {
 }
 
 impl Names {
-    /// With room for so many names from the input.
-    pub fn with_capacity(count: usize) -> Names {
-        Names { text: String::with_capacity(8 * count), taken: HashTable::with_capacity(count), unnamed: 0 }
-    }
-
     #[inline]
     pub fn get(&self, name: Name) -> &str {
         &self.text[name.0 as usize..name.1 as usize]
@@ -111,8 +106,33 @@ impl Names {
         self.get(name).to_owned()
     }
 
+    /// A new name in a function. `is_own` says that `wanted` is a value's, and so differs from every other such.
+    ///
+    /// Most names in a huge function are like `add123`. They are kept out of the table, which would not fit the cache,
+    /// and no other name may take that form.
+    pub fn local(&mut self, wanted: &[u8], is_own: bool, outer: &Names) -> Name {
+        let is_numbered = |name: &str| {
+            matches!(name.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', .., b'0'..=b'9', b'0'..=b'9'])
+                && name.len() <= LONGEST
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
+                && !is_reserved(name)
+        };
+        if let (true, Ok(own)) = (is_own, str::from_utf8(wanted))
+            && is_numbered(own)
+            && !outer.has(FxBuildHasher.hash_one(own), own)
+        {
+            self.text.push_str(own);
+            return Name((self.text.len() - own.len()) as u32, self.text.len() as u32);
+        }
+        let name = self.claim(wanted, outer);
+        if wanted.is_empty() || !is_numbered(self.get(name)) {
+            return name;
+        }
+        self.claim(self.get(name).to_owned().as_bytes(), outer)
+    }
+
     /// A new name as close to `wanted` as may be, which hides none of `outer`.
-    pub fn claim(&mut self, wanted: &[u8], outer: &Names) -> Name {
+    fn claim(&mut self, wanted: &[u8], outer: &Names) -> Name {
         let start = self.text.len();
         let from_start = |text: &String| Name(start as u32, text.len() as u32);
         for word in wanted.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {

@@ -132,7 +132,7 @@ pub(super) fn module(prepared: &Prepared) -> Result<Hlsl, Error> {
             ports,
             plan: Plan::new(cx, body, &outline),
             outline: &outline,
-            names: Names::with_capacity(body.inst_count() / 2),
+            names: Names::default(),
             name_of: body.inst_map(None),
             rows: FxHashMap::default(),
             statuses: FxHashMap::default(),
@@ -243,7 +243,7 @@ impl Writer<'_> {
             [] => described().unwrap_or_default().as_bytes(),
             own => own,
         };
-        *self.name_of[inst].insert(self.names.claim(wanted, &self.file.names))
+        *self.name_of[inst].insert(self.names.local(wanted, !body.name(inst).is_empty(), &self.file.names))
     }
 
     fn name_text(&mut self, inst: Inst) -> String {
@@ -253,7 +253,7 @@ impl Writer<'_> {
 
     /// A name for something that the IR does not have.
     fn fresh(&mut self, wanted: &str) -> String {
-        let name = self.names.claim(wanted.as_bytes(), &self.file.names);
+        let name = self.names.local(wanted.as_bytes(), false, &self.file.names);
         self.names.get(name).to_owned()
     }
 

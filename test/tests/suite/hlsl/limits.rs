@@ -51,6 +51,8 @@ fn any_name_becomes_a_legal_and_unique_identifier() {
         ".",
         "1",
         "v1",
+        "12",
+        "k12",
         "_1",
         "my_",
         "float4",
