@@ -13,6 +13,7 @@
 mod error;
 mod escape;
 mod expected;
+mod line_ends;
 mod lower;
 mod print;
 mod scan;
@@ -57,6 +58,7 @@ fn with_statements<T>(
     consume: impl FnOnce(&scan::Scanned<'_>) -> Result<T, Fault>,
 ) -> Result<T, ParseError> {
     let (text, _, lossy) = encoding_rs::UTF_8.decode(bytes);
+    let text = line_ends::normalize(text);
     let trees = scan::Trees::default();
     let result = scan::scan(&text, lossy, &trees).and_then(|scanned| consume(&scanned));
     result.map_err(|fault| fault.locate(&text, name))

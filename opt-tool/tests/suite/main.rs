@@ -3,6 +3,7 @@
 mod batch;
 mod command_line;
 mod containers;
+mod input;
 mod manual;
 mod output;
 mod page;

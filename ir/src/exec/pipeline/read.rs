@@ -1,6 +1,6 @@
 //! From the YAML to buffers and bindings.
 
-use serde_saphyr::{Location, NonFiniteFloatPolicy, Spanned};
+use serde_saphyr::{Location, NonFiniteFloatPolicy, Spanned, UserMessageFormatter};
 
 use super::check::{Check, Rule};
 use super::format::Format;
@@ -31,7 +31,8 @@ impl Pipeline {
             budget: serde_saphyr::budget! { max_nodes: 1 << 24, max_events: 1 << 24, },
         };
         let file: schema::File = serde_saphyr::from_str_with_options(&source, options).map_err(|cause| {
-            let (at, message) = (cause.location().unwrap_or(Location::UNKNOWN), cause.to_string());
+            let at = cause.location().unwrap_or(Location::UNKNOWN);
+            let message = cause.render_with_formatter(&UserMessageFormatter);
             error(at, message.replace(&format!(" at line {}, column {}", at.line(), at.column()), ""))
         })?;
 
