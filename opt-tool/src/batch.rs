@@ -112,7 +112,9 @@ pub fn run<T: Send>(
         for (mut messages, result) in chunk.par_iter().with_max_len(1).map(attempt).collect::<Vec<_>>() {
             match result {
                 Ok(result) => results.push(result),
-                Err(Error::ClosedPipe) => return Err(Error::ClosedPipe),
+                Err(Error::ClosedPipe) if failures == 0 => return Err(Error::ClosedPipe),
+                // The status must still say that a file failed.
+                Err(Error::ClosedPipe) => return Ok((results, failures)),
                 Err(error) => {
                     messages += &error.line();
                     failures += 1;

@@ -135,7 +135,14 @@ pub fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
         }
         let before = files.len();
         for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
-            let file = entry.map_err(Error::because("cannot read a folder"))?.into_path();
+            let file = match entry {
+                Ok(entry) => entry.into_path(),
+                Err(error) => {
+                    // It fails again when its turn comes, which does not stop the rest.
+                    files.push(error.path().unwrap_or(path).to_owned());
+                    continue;
+                }
+            };
             let is_module =
                 file.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)));
             files.extend((is_module && !file.is_dir()).then_some(file));

@@ -32,6 +32,14 @@ pub fn print(text: impl AsRef<[u8]>) -> Result<(), Error> {
     write_all(Path::new("-"), text)
 }
 
+/// Forgives a closed pipe, for a command whose exit status is a verdict: that counts even if nobody reads the text.
+pub fn unless_unread(written: Result<(), Error>) -> Result<(), Error> {
+    match written {
+        Err(Error::ClosedPipe) => Ok(()),
+        result => result,
+    }
+}
+
 /// Sends `text` to stderr. Unlike `eprint!`, it does not panic when nobody is listening.
 pub fn note(text: impl AsRef<[u8]>) {
     _ = io::stderr().write_all(text.as_ref());

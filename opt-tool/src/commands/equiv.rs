@@ -40,9 +40,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     let &Args { seed, runs, wave_size, step_limit, .. } = args;
     let options = EquivOptions { entry: args.entry.clone(), seed, runs, wave_size, step_limit, only_changed: false };
     let report = exec::equiv(&first, &second, &options);
-    // The status is the answer, whether or not anyone reads the text.
-    output::print(format!("{report}\n"))
-        .or_else(|error| if let Error::ClosedPipe = error { Ok(()) } else { Err(error) })?;
+    output::unless_unread(output::print(format!("{report}\n")))?;
     Ok(ExitCode::from(match report.verdict {
         Verdict::Same => 0,
         Verdict::Different(_) => 1,

@@ -106,11 +106,7 @@ pub fn run(args: &Args, registry: &Registry) -> Result<ExitCode, Error> {
         baseline::compare(&old, new)
     });
     let report = Report { summary: summary.as_ref(), differences: differences.as_deref(), growth: &series };
-    match output::print(args.render(&report)) {
-        // The verdict still counts when nobody reads the tables.
-        Ok(()) | Err(Error::ClosedPipe) => {}
-        Err(error) => return Err(error),
-    }
+    output::unless_unread(output::print(args.render(&report)))?;
 
     let too_slow =
         |difference: &&Difference| difference.percent().zip(args.fail_above).is_some_and(|(by, limit)| by > limit);

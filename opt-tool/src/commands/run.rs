@@ -49,7 +49,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     })?;
     let status = outcome.map_err(Error::because(input::name(&args.file)))?;
     let Some(pipeline) = pipeline else { return Ok((status as u8).into()) };
-    output::print(pipeline.to_string())?;
+    output::unless_unread(output::print(pipeline.to_string()))?;
     let failures = pipeline.failures();
     failures.iter().for_each(|failure| output::note(Error::new(failure).line()));
     Ok(if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

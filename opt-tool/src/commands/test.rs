@@ -9,6 +9,9 @@ use std::time::{Duration, Instant};
 
 use waveopt_filecheck::runner::{self, Config, Filter, Outcome, Report};
 
+use crate::error::Error;
+use crate::{batch, output};
+
 /// Run the RUN lines of test files, as LLVM's lit does
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,25 +47,16 @@ pub struct Args {
     verbose: u8,
 }
 
-pub fn run(args: Args) -> ExitCode {
-    match run_suite(&args) {
-        Ok(reports) => u8::from(reports.iter().any(|report| report.outcome.is_failure())).into(),
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
-    }
-}
-
-fn run_suite(args: &Args) -> io::Result<Vec<Report>> {
+pub fn run(args: &Args) -> Result<ExitCode, Error> {
     let mut config = Config {
         time_limit: (args.timeout > 0).then(|| Duration::from_secs(args.timeout)),
         lints: !args.no_lint,
         keeps_failed_files: args.keep_files,
-        ..super::suite::config(&std::env::current_exe()?)
+        ..super::suite::config(&std::env::current_exe().map_err(Error::new)?)
     };
     config.features.extend(args.feature.iter().map(|name| (name.clone(), true)));
-    let tests = select(args, &config)?;
+    let tests = select(args, &config).map_err(Error::new)?;
+    args.junit.iter().try_for_each(|junit| batch::keep_apart("--junit", junit, &tests))?;
 
     let start = Instant::now();
     let jobs = args.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN);
@@ -70,10 +64,9 @@ fn run_suite(args: &Args) -> io::Result<Vec<Report>> {
     let reports = runner::run_tests(&tests, &config, jobs, |report| _ = print_report(report, args.verbose));
     _ = print_summary(&reports, start.elapsed());
     if let Some(path) = &args.junit {
-        std::fs::write(path, runner::junit("waveopt", &reports))
-            .map_err(|error| io::Error::other(format!("cannot write {}: {error}", path.display())))?;
+        output::unless_unread(output::write_all(path, runner::junit("waveopt", &reports)))?;
     }
-    Ok(reports)
+    Ok(u8::from(reports.iter().any(|report| report.outcome.is_failure())).into())
 }
 
 fn select(args: &Args, config: &Config) -> io::Result<Vec<PathBuf>> {

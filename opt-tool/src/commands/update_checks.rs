@@ -1,6 +1,5 @@
 //! `waveopt update-checks`.
 
-use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -8,6 +7,9 @@ use rayon::prelude::*;
 use waveopt_filecheck::Diagnostic;
 use waveopt_filecheck::runner::{self, Config};
 use waveopt_filecheck::update::{self, HandWritten, Update};
+
+use crate::error::Error;
+use crate::output;
 
 /// Write or refresh the CHECK lines of tests from what their RUN lines print
 #[derive(clap::Args)]
@@ -23,34 +25,28 @@ pub struct Args {
     check: bool,
 }
 
-pub fn run(args: Args) -> ExitCode {
-    update_all(&args).unwrap_or_else(|error| {
-        eprintln!("error: {error}");
-        ExitCode::FAILURE
-    })
-}
-
-fn update_all(args: &Args) -> Result<ExitCode, Box<dyn Error>> {
-    let config = super::suite::config(&std::env::current_exe()?);
+pub fn run(args: &Args) -> Result<ExitCode, Error> {
+    let config = super::suite::config(&std::env::current_exe().map_err(Error::new)?);
     let mut tests = Vec::new();
     for path in &args.paths {
-        tests.extend(runner::discover(path, &config)?);
+        tests.extend(runner::discover(path, &config).map_err(Error::new)?);
     }
     if tests.is_empty() {
-        return Err("found no .ll or .test file to update".into());
+        return Err(Error::new("found no .ll or .test file to update"));
     }
     let updates: Vec<_> = tests.par_iter().map(|path| update_one(path, &config, args)).collect();
 
     let mut has_failed = false;
     for (path, update) in tests.iter().zip(updates) {
         has_failed |= update.is_err() || (args.check && matches!(update, Ok(Update::Stale(_))));
-        match update {
-            Ok(Update::Current) => {}
-            Ok(Update::Stale(_)) if args.check => eprintln!("{}: out of date", path.display()),
-            Ok(Update::Stale(_)) => eprintln!("{}: updated", path.display()),
-            Ok(Update::Skipped(reason)) => eprintln!("{}: left alone: {reason}", path.display()),
-            Err(error) => eprintln!("{}: not updated\n{error}", path.display()),
-        }
+        let outcome = match update {
+            Ok(Update::Current) => continue,
+            Ok(Update::Stale(_)) if args.check => "out of date".to_owned(),
+            Ok(Update::Stale(_)) => "updated".to_owned(),
+            Ok(Update::Skipped(reason)) => format!("left alone: {reason}"),
+            Err(error) => format!("not updated\n{error}"),
+        };
+        output::note(format!("{}: {outcome}\n", path.display()));
     }
     Ok(u8::from(has_failed).into())
 }

@@ -50,3 +50,20 @@ fn results_follow_each_other_on_stdout_and_statistics_add_up() {
     assert_eq!(both.stdout, w.succeeds("b.ll -dce").stdout + &w.succeeds("a.ll -dce").stdout);
     assert!(both.stderr.contains(" 2 dce - "), "{both:?}");
 }
+
+#[cfg(unix)]
+#[test]
+fn an_unreadable_folder_does_not_stop_the_rest() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let w = workspace();
+    w.write("in/locked/a.ll", MODULE).write("in/z.ll", MODULE);
+    let set_mode = |mode| std::fs::set_permissions(w.path("in/locked"), PermissionsExt::from_mode(mode)).unwrap();
+    set_mode(0);
+    let is_locked = w.path("in/locked").read_dir().is_err();
+    let run = w.run("in --out-dir out");
+    set_mode(0o700);
+    // Nothing is locked to a superuser.
+    assert_eq!(run.stderr.contains("cannot read in/locked"), is_locked, "{run:?}");
+    assert!(run.status == Some(is_locked.into()) && w.read("out/z.ll").contains("@f"), "{run:?}");
+}

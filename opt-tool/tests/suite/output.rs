@@ -31,6 +31,7 @@ fn a_report_never_overwrites_an_input_or_an_output() {
     w.write("a.ll", MODULE).fails("a.ll -time-trace a.ll", "-time-trace would overwrite a.ll");
     w.fails("a.ll -o b.ll -time-trace=./b.ll", "-time-trace would overwrite b.ll");
     w.fails("profile a.ll -html a.ll", "-html would overwrite a.ll");
+    w.fails("test . --junit a.ll", "--junit would overwrite");
     assert_eq!(w.read("a.ll"), MODULE);
 }
 
@@ -42,6 +43,24 @@ fn a_closed_pipe_ends_the_run_quietly() {
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+}
+
+#[test]
+fn a_closed_pipe_never_hides_a_failure() {
+    let w = workspace();
+    let pipeline = include_str!("../../../examples/three_kernels.yaml").replace("Data: [ 20 ]", "Data: [ 10 ]");
+    w.write("k.ll", include_str!("../../../examples/three_kernels.ll")).write("k.yaml", pipeline);
+    w.write("a.ll", MODULE).write("bad.ll", "define");
+    for arguments in ["bad.ll a.ll", "run k.ll -pipeline=k.yaml", "test missing", "update-checks missing"] {
+        let (_, closed) = std::io::pipe().unwrap();
+        let status = w.command(arguments).stdout(closed.try_clone().unwrap()).stderr(closed).status().unwrap();
+        assert_eq!(status.code(), Some(1), "{arguments}");
+    }
+}
+
+#[test]
+fn reduce_refuses_at_once_an_output_that_cannot_hold_its_result() {
+    workspace().write("a.ll", MODULE).fails("reduce a.ll -dce -o small.dxil", "not a whole shader; use .ll");
 }
 
 #[cfg(unix)]

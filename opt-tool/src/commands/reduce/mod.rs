@@ -52,6 +52,10 @@ trait Oracle {
 
 pub fn run(args: &Args, registry: &Registry) -> Result<ExitCode, Error> {
     let recipe = args.recipe.read(registry)?;
+    if !matches!(Emit::for_path(&args.output), Emit::Text | Emit::Bitcode) {
+        let output = args.output.display();
+        return Err(Error::new(format!("cannot write {output}: a reduced module is IR, not a whole shader; use .ll")));
+    }
     args.write_test.iter().try_for_each(|test| batch::keep_apart("-write-test", test, [&args.file, &args.output]))?;
     Jobs::default().start(input::size(&args.file));
     let name = input::name(&args.file);
