@@ -98,10 +98,11 @@ impl<'a> Hoister<'a> {
             let twins = arms[1..].iter().copied().map(twin_in);
             let Some(mut copies) = twins.collect::<Option<SmallVec<[Inst; 4]>>>() else { continue };
             let effect = pass.effects.of(ed.cx, ed, inst);
-            if !is_value(ed, inst, effect) {
+            copies.insert(0, inst);
+            // A key has no flags, so any one of them may be volatile or `musttail`.
+            if !copies.iter().all(|&copy| is_value(ed, copy, pass.effects.of(ed.cx, ed, copy))) {
                 continue;
             }
-            copies.insert(0, inst);
             let unsure = unsure.get_or_insert_with(|| after_stops(ed, pass, arms));
             let speculated = copies.iter().any(|copy| unsure.contains(copy));
             let obstacle = Obstacle::of(effect)

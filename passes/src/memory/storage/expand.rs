@@ -7,7 +7,7 @@ use waveopt_ir::{
     Align, AttrValue, Builder, CastOp, Const, ConstKind, Context, Editor, Inst, Op, Type, Use, Value, truncate,
 };
 
-use super::{Address, MAX_DEPTH, Part, Placer, Slot, Transfer, child_at, child_offset, is_object};
+use super::{Address, MAX_DEPTH, Part, Placer, Slot, Transfer, child_at, child_offset, is_object, is_shader};
 use crate::util::bits::plain_bits;
 use crate::util::dead::erase_dead;
 use crate::util::fragments::Description;
@@ -74,9 +74,9 @@ pub fn expand_transfers(ed: &mut Editor<'_>, mut work: Vec<Inst>) -> usize {
         let Some(transfer) = (!ed.is_erased(inst)).then(|| Transfer::of(ed, inst)).flatten() else { continue };
         let (cx, ty) = (ed.cx, transfer.ty);
         let Some(leaves) = leaves(cx, ty, 0, u64::MAX, |_| true).filter(|_| is_composite(cx, ty)) else { continue };
-        if let Some(load) = transfer.stored.and_then(Value::as_inst).filter(|&load| Transfer::of(ed, load).is_some()) {
-            // The load goes first, and brings this store up again.
-            work.push(load);
+        if let Some(load) = transfer.stored.and_then(Value::as_inst).filter(|&load| may_follow(ed, load)) {
+            // The load goes first.
+            work.extend([inst, load]);
             continue;
         }
         let Some(pointer) = ed.accessed_pointer(inst) else { continue };
@@ -106,7 +106,7 @@ pub fn expand_transfers(ed: &mut Editor<'_>, mut work: Vec<Inst>) -> usize {
             .iter()
             .zip(&values)
             .fold(blank, |whole, (leaf, &value)| b.insert_value(whole, value, &leaf.path).into());
-        work.extend(ed.users(inst).filter(|&user| matches!(ed.op(user), Op::Store(_))));
+        work.extend(ed.users(inst).filter(|&user| matches!(ed.op(user), Op::Store(_)) && may_follow(ed, user)));
         forward_fields(ed, inst, &leaves, &values, &mut dead);
         for description in Description::all_of(cx, ed, inst) {
             for (leaf, &value) in leaves.iter().zip(&values) {
@@ -120,6 +120,11 @@ pub fn expand_transfers(ed: &mut Editor<'_>, mut work: Vec<Inst>) -> usize {
     }
     erase_dead(ed, &mut dead);
     expanded
+}
+
+/// Whether an access may be expanded along with another. A volatile one stays whole, except in a shader, where it cannot.
+fn may_follow(ed: &Editor<'_>, access: Inst) -> bool {
+    Transfer::of(ed, access).is_some_and(|transfer| !transfer.is_volatile() || is_shader(ed.cx))
 }
 
 /// Replaces each `extractvalue` that reaches a leaf of a load with that leaf.
