@@ -52,7 +52,7 @@ impl Aliases {
             attributes.is_some_and(|attributes| cx.has_attr(attributes.param(arg.index()), "noalias"))
         };
         match (a.object, b.object) {
-            _ if a.object == b.object => !a.is_beside(cx, b),
+            _ if a.object == b.object => !a.is_beside(b),
             (Object::Unknown, other) | (other, Object::Unknown) => !self.is_private(other),
             (Object::Argument(a), Object::Argument(b)) => !is_noalias(a) && !is_noalias(b),
             (Object::Argument(arg), Object::Global(_)) | (Object::Global(_), Object::Argument(arg)) => !is_noalias(arg),

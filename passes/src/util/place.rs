@@ -31,6 +31,8 @@ pub struct Place {
     index: Option<(Value, i64)>,
     offset: i64,
     size: Option<u64>,
+    /// How many low bits of the sum are right: at most 32, and fewer where addresses are narrower.
+    exact_bits: u32,
 }
 
 /// The operation and operands of an instruction or constant expression that computes one address from another.
@@ -92,13 +94,16 @@ impl Place {
     /// The place of an access of type `ty` through `pointer`; with no type, of any size.
     pub fn new(cx: &Context, body: &Body, pointer: Value, ty: Option<Type>) -> Self {
         let size = ty.filter(|&ty| is_fixed(cx, ty)).map(|ty| cx.store_size(ty));
-        let mut place = Self { object: object_of(cx, body, pointer), root: pointer, index: None, offset: 0, size };
+        let mut place =
+            Self { object: object_of(cx, body, pointer), root: pointer, index: None, offset: 0, size, exact_bits: 32 };
         for _ in 0..LONGEST_CHAIN {
             let Some((op, operands)) = address_step(cx, body, place.root) else { break };
             let moved =
                 if let Op::Gep(source) = op { place.plus(cx, body, source, &operands[1..]) } else { Some(place) };
             let Some(moved) = moved else { break };
-            place = Self { root: operands[0], ..moved };
+            let space = cx.address_space(body.value_type(cx, place.root)).unwrap_or(0);
+            place =
+                Self { root: operands[0], exact_bits: moved.exact_bits.min(cx.layout().index_bits(space)), ..moved };
         }
         place
     }
@@ -179,10 +184,10 @@ impl Place {
     }
 
     /// Whether the two lie at distances from one address that keep them apart.
-    pub fn is_beside(&self, cx: &Context, other: &Self) -> bool {
+    pub fn is_beside(&self, other: &Self) -> bool {
         let (Some(size), Some(other_size)) = (self.size, other.size) else { return false };
         // Ranges that are apart modulo a power of two are apart.
-        let mask = (1u64 << cx.layout().index_bits(0).min(32)) - 1;
+        let mask = (1u64 << self.exact_bits.min(other.exact_bits)) - 1;
         let ahead = other.offset.wrapping_sub(self.offset) as u64;
         (self.root, self.index) == (other.root, other.index)
             && ahead & mask >= size
