@@ -3,7 +3,7 @@
 use super::{Effect, Intrinsic, is_assembly};
 use crate::dxil::{DeclaredMemory, DxOp, Traits, is_op_function, is_shader, op_args};
 use crate::generics::Reserved;
-use crate::{AttrSet, AttrValue, Body, Context, Dialect, Global, Inst, Signature};
+use crate::{AttrSet, AttrValue, Body, Context, Dialect, Global, Inst, Signature, SignatureData};
 
 pub(super) fn of_dx_op(cx: &Context, body: &Body, call: Inst, op: DxOp) -> Effect {
     use DxOp::*;
@@ -159,6 +159,12 @@ pub(super) fn of_function(cx: &Context, function: Global, definition_is_converge
     narrow(cx, effect, cx.attrs_of(function))
 }
 
+fn passes_copy(cx: &Context, body: &Body, call: Inst, signature: &SignatureData) -> bool {
+    let declared = body.callee(cx, call).and_then(|callee| Some(cx.global(callee).function()?.attributes));
+    let mut lists = declared.into_iter().chain([signature.attributes]);
+    lists.any(|list| cx.attr_list(list).params.iter().any(|&set| cx.has_attr(set, "byval")))
+}
+
 pub(super) fn of_call(cx: &Context, body: &Body, call: Inst, signature: Signature, mut of_callee: Effect) -> Effect {
     if body.op(call).is_debug() {
         return Effect::empty();
@@ -171,6 +177,10 @@ pub(super) fn of_call(cx: &Context, body: &Body, call: Inst, signature: Signatur
     let mut effect = if attributes == AttrSet::EMPTY { of_callee } else { narrow(cx, of_callee, attributes) };
     if !signature.bundles.is_empty() {
         effect |= Effect::READS | Effect::WRITES_STATE;
+    }
+    // The call makes the copy for a `byval` argument, whatever the callee promises.
+    if !effect.contains(Effect::READS_MEMORY) && passes_copy(cx, body, call, signature) {
+        effect |= Effect::READS_MEMORY;
     }
     // The last operand of a memory intrinsic says whether it is volatile.
     if effect.contains(Effect::THROUGH_OPERANDS | Effect::WRITES_MEMORY)

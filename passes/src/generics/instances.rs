@@ -89,7 +89,11 @@ impl Instances {
 /// Whether copies of a body with fewer parameters can stand for it.
 pub(super) fn can_copy(cx: &Context, body: &Body) -> bool {
     let data = cx.global(body.function());
+    // A naked function finds its arguments by position, and `llvm.localrecover` names the original's frame.
+    let exports_frame = |inst| body.callee(cx, inst).is_some_and(|callee| cx.global_name(callee) == "llvm.localescape");
     !data.linkage.is_interposable()
+        && !cx.has_attr(cx.attrs_of(body.function()), "naked")
+        && !body.insts(body.entry()).any(exports_frame)
         && cx.as_function(data.value_type).is_some_and(|ty| !ty.variadic)
         && body.addressed_blocks().is_empty()
         && !body.all_insts().any(|inst| body.inst(inst).flags.contains(Flags::MUST_TAIL))

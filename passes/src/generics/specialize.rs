@@ -18,7 +18,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 use waveopt_ir::generics::{Identity, Reserved, known_pointer, without_casts};
 use waveopt_ir::{
-    Body, Const, Context, Editor, Global, HandleMap, Inst, InstData, Module, Op, SignatureData, Value, text,
+    AttrList, Body, Const, Context, Editor, Global, HandleMap, Inst, InstData, Module, Op, SignatureData, Value, text,
 };
 
 use super::instances::{Bindings, Instances, can_copy, unbound, unbound_attributes};
@@ -235,7 +235,8 @@ impl Specializer {
                     .is_some_and(|bound| bound.iter().all(|&param| cx.is_pointer(param)))
                 {
                     return Err(fail(cx, "the function does not take that many tables"));
-                } else if !self.can_copy[generic] {
+                } else if !self.can_copy[generic] || (0..operands.len() - 1).any(|index| takes_copy(cx, generic, index))
+                {
                     return Ok(None);
                 }
                 let instance = self.instance(cx, generic, &operands[1..].iter().copied().map(Some).collect())?;
@@ -316,9 +317,7 @@ impl Specializer {
             let global = self.table_of(cx, body, table.into())?;
             // Past its end, a recursion that steps through a table would never run out of new addresses.
             let offset = Place::new(cx, body, table.into(), None).fixed_offset(cx, body)?;
-            let is_copied = ["byval", "inalloca", "preallocated"]
-                .iter()
-                .any(|key| cx.has_attr(cx.attr_list(attributes).param(index), key));
+            let is_copied = passes_copy(cx, attributes, index) || takes_copy(cx, callee, index);
             (offset <= cx.store_size(cx.global(global).value_type) && !is_copied).then_some(table)
         };
         let may_bind = self.can_copy[callee] && !body.inst(call).flags.contains(waveopt_ir::Flags::MUST_TAIL);
@@ -341,6 +340,15 @@ impl Specializer {
         Editor::new(cx, body).rewrite(call, data, &operands);
         Ok(())
     }
+}
+
+/// Whether a parameter points to a copy, which the callee may change, and not to the table itself.
+fn passes_copy(cx: &Context, attributes: AttrList, index: usize) -> bool {
+    ["byval", "inalloca", "preallocated"].iter().any(|key| cx.has_attr(cx.attr_list(attributes).param(index), key))
+}
+
+fn takes_copy(cx: &Context, function: Global, index: usize) -> bool {
+    cx.global(function).function().is_some_and(|function| passes_copy(cx, function.attributes, index))
 }
 
 fn function_at(cx: &Context, pointer: Const) -> Option<Global> {

@@ -1,7 +1,7 @@
 //! Replacing one call by a copy of its callee.
 
 use smallvec::SmallVec;
-use waveopt_ir::{Align, AttrList, AttrValue, Block, Body, Editor, Inst, InstData, Op, Position, Type, Value};
+use waveopt_ir::{Align, AttrList, AttrValue, Block, Body, CastOp, Editor, Inst, InstData, Op, Position, Type, Value};
 
 use super::debug::InlinedAt;
 use crate::util::clone::Cloner;
@@ -66,7 +66,10 @@ fn arguments(ed: &mut Editor<'_>, call: Inst, callee: &Body) -> SmallVec<[Value;
     let cx = ed.cx;
     let mut args: SmallVec<[Value; 8]> = ed.call_args(cx, call).into();
     let attributes = cx.global(callee.function()).function().map_or(AttrList::EMPTY, |function| function.attributes);
-    for (arg, &set) in args.iter_mut().zip(&cx.attr_list(attributes).params) {
+    let at_call = ed.op(call).signature().map_or(AttrList::EMPTY, |signature| cx.signature(signature).attributes);
+    for (index, arg) in args.iter_mut().enumerate() {
+        let sets = [attributes, at_call].map(|list| cx.attr_list(list).param(index));
+        let Some(set) = sets.into_iter().find(|&set| cx.has_attr(set, "byval")) else { continue };
         let copied = match cx.attr(set, "byval") {
             Some(AttrValue::Type(ty)) => Some(ty),
             Some(AttrValue::Flag) => cx.pointee(ed.ty(*arg)),
@@ -77,7 +80,9 @@ fn arguments(ed: &mut Editor<'_>, call: Inst, callee: &Body) -> SmallVec<[Value;
         let top = ed.position_at_top(ed.entry());
         let slot = ed.at(top).alloca(ty, stated.max(Some(cx.abi_align(ty))));
         copy_bytes(ed, call, slot.into(), *arg, cx.alloc_size(ty));
-        *arg = slot.into();
+        let wanted = ed.ty(*arg);
+        let in_same_space = cx.address_space(ed.ty(slot)) == cx.address_space(wanted);
+        *arg = if in_same_space { slot } else { ed.before(call).cast(CastOp::AddrSpaceCast, slot, wanted) }.into();
     }
     args
 }

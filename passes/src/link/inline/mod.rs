@@ -210,6 +210,9 @@ fn obstacle(cx: &Context, body: &Body) -> Option<&'static str> {
     if body.blocks().any(|block| body.is_address_taken(block)) {
         return Some("the address of one of its blocks is taken");
     }
+    if cx.has_attr(cx.attrs_of(body.function()), "naked") {
+        return Some("it is naked");
+    }
     if cx.has_attr(cx.attrs_of(body.function()), "presplitcoroutine") {
         return Some("it is a coroutine");
     }
