@@ -7,6 +7,10 @@ use waveopt_test::check::parse;
 use waveopt_test::text_mutation::mutate;
 use waveopt_test::{Config, Syntax, corpus, seeds};
 
+fn has_code(source: &str) -> bool {
+    parse(source).is_ok_and(|module| module.inst_count() > 0)
+}
+
 /// What each pass got wrong on this module.
 fn faults(source: &str) -> Vec<String> {
     let (Ok(module), registry) = (parse(source), Registry::builtin()) else { return Vec::new() };
@@ -27,7 +31,7 @@ fn faults(source: &str) -> Vec<String> {
 fn mutated_modules_break_no_pass() {
     let mut samples: Vec<String> =
         corpus::walk(&corpus::repository().join("test"), "ll").iter().map(|path| corpus::read(path)).collect();
-    samples.retain(|source| source.len() < 12_000 && source.contains("define ") && parse(source).is_ok());
+    samples.retain(|source| source.len() < 12_000 && has_code(source));
     let found: Vec<String> = seeds(24)
         .into_par_iter()
         .flat_map(|seed| {
@@ -39,7 +43,7 @@ fn mutated_modules_break_no_pass() {
             };
             for _ in 0..12 {
                 let mutant = mutate(&source, &mut random);
-                if mutant.contains("define ") && parse(&mutant).is_ok() {
+                if has_code(&mutant) {
                     source = mutant;
                 }
             }
