@@ -42,12 +42,17 @@ fn is_lane(b: &mut Builder<'_, '_>, index: Value, lane: usize) -> Value {
     b.typed(Op::ICmp(IntPredicate::Eq), Type::I1, &[index, number.into()]).into()
 }
 
+/// Whether any value may stand for this one, which spares a select that DXIL would not allow. In current LLVM that
+/// value could be poison, which `undef` does not admit.
+fn admits_any_value(cx: &Context, value: Value) -> bool {
+    cx.is_undefined(value) && value.as_const().is_some_and(|it| it == cx.const_poison(cx.const_type(it)))
+}
+
 /// The lane at a run-time index, by a chain of selects. An index past the end gives some lane.
 pub fn select_lane(b: &mut Builder<'_, '_>, lanes: &[Value], index: Value) -> Value {
     let cx = b.editor.cx;
     let lanes = &lanes[..reachable(cx, b.editor.ty(index), lanes.len())];
-    // Any value may stand for an undefined lane, and DXIL allows no select of `undef`.
-    let mut defined = lanes.iter().copied().enumerate().filter(|&(_, lane)| !cx.is_undefined(lane));
+    let mut defined = lanes.iter().copied().enumerate().filter(|&(_, lane)| !admits_any_value(cx, lane));
     let Some((_, seed)) = defined.next() else { return cx.const_undef(b.editor.ty(lanes[0])).into() };
     defined.filter(|&(_, lane)| lane != seed).fold(seed, |chosen, (number, lane)| {
         let is_this = is_lane(b, index, number);
@@ -59,11 +64,11 @@ pub fn select_lane(b: &mut Builder<'_, '_>, lanes: &[Value], index: Value) -> Va
 pub fn replace_lane(b: &mut Builder<'_, '_>, lanes: &mut [Value], new: Value, index: Value) {
     let cx = b.editor.cx;
     let count = reachable(cx, b.editor.ty(index), lanes.len());
-    if cx.is_undefined(new) {
+    if admits_any_value(cx, new) {
         return;
     }
     for (number, lane) in lanes[..count].iter_mut().enumerate() {
-        if cx.is_undefined(*lane) {
+        if admits_any_value(cx, *lane) {
             *lane = new;
         } else if *lane != new {
             let is_this = is_lane(b, index, number);
