@@ -83,6 +83,7 @@ const TRIMMINGS: &[&dyn Cut] = &[
     &globals::UNUSED,
     &control::CASES,
     &values::OPERANDS,
+    &signatures::EARLY_RETURNS,
     &signatures::RESULTS,
     &signatures::ARGUMENTS,
     &trimmings::NAMES,

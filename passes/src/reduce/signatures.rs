@@ -21,7 +21,7 @@ pub const TO_ARGUMENTS: ModuleCut<(Global, Inst)> = ModuleCut {
 /// Drops the arguments that are unused.
 pub const ARGUMENTS: ModuleCut<Global> = ModuleCut {
     targets: |module| unreferenced(module).map(Body::function).collect(),
-    cut: |module, functions| functions.iter().for_each(|&function| retype(module, function, &[], true, |_, _| {})),
+    cut: |module, functions| functions.iter().for_each(|&function| retype(module, function, &[], None, |_, _| {})),
 };
 
 /// Makes a function return nothing.
@@ -29,13 +29,39 @@ pub const RESULTS: ModuleCut<Global> = ModuleCut {
     targets: ARGUMENTS.targets,
     cut: |module, functions| {
         for &function in functions {
-            retype(module, function, &[], false, |ed, _| {
+            retype(module, function, &[], Some(Type::VOID), |ed, _| {
                 let returns: Vec<_> = ed.all_insts().filter(|&inst| ed.op(inst) == Op::Ret).collect();
                 returns.into_iter().for_each(|ret| ed.truncate_operands(ret, 0));
             });
         }
     },
 };
+
+/// Makes a function of one block end by returning an instruction's value, where a store or a call showed it before.
+pub const EARLY_RETURNS: ModuleCut<(Global, Inst)> = ModuleCut {
+    targets: |module| {
+        let insts = |body: &Body| {
+            let has_value = |&inst: &Inst| has_zero(&module.cx, body.inst(inst).ty) && body.is_used(inst);
+            let before_the_last_two = body.insts_reversed(body.entry()).skip(2);
+            before_the_last_two.filter(has_value).map(|inst| (body.function(), inst)).collect::<Vec<_>>()
+        };
+        unreferenced(module).filter(|body| body.block_count() == 1).flat_map(insts).collect()
+    },
+    cut: |module, insts| {
+        insts.chunk_by(|a, b| a.0 == b.0).for_each(|insts| return_early(module, insts[0].0, insts[0].1))
+    },
+};
+
+fn return_early(module: &mut Module, function: Global, inst: Inst) {
+    let ty = module.body(function).expect("it has a body").inst(inst).ty;
+    retype(module, function, &[], Some(ty), |ed, copies| {
+        let (block, value) = (ed.entry(), copies.inst(inst).expect("every instruction is copied"));
+        while let Some(last) = ed.last_inst(block).filter(|&last| last != value) {
+            ed.erase(last);
+        }
+        ed.at_end(block).ret(Some(value.into()));
+    });
+}
 
 fn unreferenced(module: &Module) -> impl Iterator<Item = &Body> {
     let used = constants_in_use(module);
@@ -57,7 +83,7 @@ fn to_arguments(module: &mut Module, insts: &[(Global, Inst)]) {
         }
     }
     let types: Vec<_> = used.iter().map(|&inst| ed.ty(inst)).collect();
-    retype(module, insts[0].0, &types, true, |ed, copies| {
+    retype(module, insts[0].0, &types, None, |ed, copies| {
         for (&inst, argument) in used.iter().zip(ed.args().rev().take(used.len()).rev()) {
             ed.replace_and_erase(copies.inst(inst).expect("every instruction is copied"), argument);
         }
@@ -69,7 +95,7 @@ fn retype(
     module: &mut Module,
     function: Global,
     more: &[Type],
-    has_result: bool,
+    new_result: Option<Type>,
     finish: impl Fn(&mut Editor<'_>, &Cloner<'_>),
 ) {
     let old = module.take_body(function).expect("it has a body");
@@ -84,11 +110,8 @@ fn retype(
     };
     let arguments: Vec<_> = old.args().map(&mut stand_in).collect();
     params.extend(more);
-    let result = if has_result {
-        cx.as_function(cx.global(function).value_type).expect("a function").result
-    } else {
-        Type::VOID
-    };
+    let result =
+        new_result.unwrap_or_else(|| cx.as_function(cx.global(function).value_type).expect("a function").result);
     let mut data = GlobalData { value_type: cx.function_type(result, &params), ..cx.global(function).clone() };
     data.function_mut().expect("a function").attributes = AttrList::EMPTY;
 

@@ -87,6 +87,18 @@ fn assert_minimal(kept: &[String], most: usize, llvm: Option<&Llvm>) {
 }
 
 #[test]
+fn a_value_that_must_stay_used_is_returned_instead_of_stored() {
+    let source = "define void @f(ptr %p) {\n  %v = mul i32 0, 7\n  store i32 %v, ptr %p\n  ret void\n}";
+    let module = text::parse(source.as_bytes(), "source").unwrap();
+    let best = reduce(Candidate::new(module).unwrap(), |candidate| {
+        let module = text::parse(candidate.text.as_bytes(), "candidate").unwrap();
+        let is_used = |body: &waveopt_ir::Body| body.all_insts().any(|inst| body.is_used(inst));
+        Ok::<_, Infallible>(candidate.text.contains(" mul ") && module.bodies().any(is_used))
+    });
+    assert_minimal(&[best.unwrap().text], 2, None);
+}
+
+#[test]
 fn generated_programs_reduce_to_the_one_instruction_that_matters() {
     let llvm = Llvm::find();
     for seed in seeds(4) {
