@@ -3,6 +3,7 @@
 mod barrier;
 mod call;
 pub mod container;
+mod derived;
 mod flags;
 mod handle;
 mod kernel;
@@ -15,6 +16,7 @@ mod target;
 
 pub use barrier::Barrier;
 pub use call::{GROUPSHARED, Overloads, is_op_function, op_args, op_of, overload_of};
+pub use derived::Derived;
 pub use flags::ShaderFlags;
 pub use handle::{Binding, HandleSource, Origin, Properties, trace_handle};
 pub use kernel::{Kernel, Parameter, kernels, op_of_intrinsic};

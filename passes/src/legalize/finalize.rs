@@ -1,17 +1,16 @@
 //! `dxil-finalize`: makes the metadata say what the code now does, in the form that the target reads.
 //!
-//! It removes the attachments that the validator rejects, such as `dx.BranchKind`, works out the shader flags, and
-//! gives a newly linked shader the tables that describe how it uses its signatures. A feature that the target lacks is
-//! an error.
+//! It removes the attachments that the validator rejects, such as `dx.BranchKind`, and works out the shader flags and
+//! the tables that describe how the shader uses its signatures. A feature that the target lacks is an error.
 
 use waveopt_ir::dxil::{
-    ComponentType, EntryPoint, Metadata, SemanticKind, ShaderFlags, Stage, Target, Version, entry_tag, is_high_level,
-    validator_version,
+    ComponentType, Derived, EntryPoint, Metadata, SemanticKind, ShaderFlags, Stage, Target, Version, entry_tag,
+    is_high_level, validator_version,
 };
 use waveopt_ir::{Attachments, Context, Md, Module};
 
 use super::instructions::allows_attachment;
-use super::{io, view_id};
+
 use crate::manager::{ModuleContext, Pass, PassError, PassInfo, PassResult};
 
 /// The pass.
@@ -39,23 +38,12 @@ fn run(module: &mut Module, pass: &mut ModuleContext<'_>) -> PassResult {
     }
 
     let mut metadata = Metadata::read(&module.cx).map_err(PassError::new)?;
-    let before = metadata.clone();
+
     if let Some(problem) = missing_features(module, &metadata, target).into_iter().next() {
         return Err(PassError::new(problem));
     }
-    let flags = ShaderFlags::of_module(module, &metadata);
-    metadata.entries.iter_mut().take(1).for_each(|entry| entry.set_flag_bits(&module.cx, flags.bits()));
     metadata.entries.iter_mut().for_each(|entry| restate_properties(&module.cx, entry, target));
-    if let ([entry], false) = (&mut metadata.entries[..], target.is_library())
-        && module.cx.named_nodes("dx.viewIdState").is_empty()
-    {
-        io::mark_used_columns(module, &mut entry.signatures);
-        let table = view_id::table(module, entry, flags.contains(ShaderFlags::VIEW_ID));
-        module.cx.set_named_nodes("dx.viewIdState", table.into_iter().collect());
-    }
-    if metadata != before {
-        metadata.write(&mut module.cx);
-    }
+    Derived::of(module, metadata).write(&mut module.cx);
     let too_new = NEWER_METADATA.iter().filter(|newer| target.model < newer.1).map(|newer| newer.0);
     too_new.chain(["pauseresume"]).for_each(|name| module.cx.set_named_nodes(name, Vec::new()));
     Ok(())

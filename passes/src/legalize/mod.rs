@@ -5,14 +5,13 @@ pub(crate) mod aggregates;
 pub(crate) mod finalize;
 pub(crate) mod handles;
 mod instructions;
-mod io;
+
 mod locate;
 pub(crate) mod operations;
 mod raw_buffers;
 mod registers;
 pub(crate) mod statics;
 pub mod verify;
-mod view_id;
 
 use waveopt_ir::text::{describe, global_text};
 use waveopt_ir::{Body, Context, Inst};

@@ -10,7 +10,7 @@ use super::shader::{Shader, bytes_in};
 use super::signature::{self, Direction};
 use super::{Container, Part, PartName, layout, pipeline_state, program, reflection, strip};
 use crate::bitcode::{self, WriteError};
-use crate::dxil::{Metadata, MetadataError, ShaderFlags, Stage, Target, entry_tag};
+use crate::dxil::{Derived, Metadata, MetadataError, Stage, Target, entry_tag};
 use crate::{Context, Module};
 
 /// Why a module cannot be written as a container.
@@ -72,21 +72,21 @@ impl Container {
     ///
     /// The digest tells Direct3D that the program was validated, so `verify` is `dxil-verify`, from `waveopt-passes`.
     ///
-    /// In what is written, the shader flags are up to date, and `dx.rootSignature` and `dx.subobjects` have moved
+    /// In what is written, the [`Derived`] metadata is up to date, and `dx.rootSignature` and `dx.subobjects` have moved
     /// into their parts. A module that has not changed keeps its bitcode and its hash, so its PDB still matches.
     pub fn write<E: std::fmt::Display>(
         &self,
         module: &Module,
         verify: impl FnOnce(&Module, Target) -> Result<(), E>,
     ) -> Result<Written, ContainerError> {
-        let mut metadata = Metadata::read(&module.cx)?;
+        let metadata = Metadata::read(&module.cx)?;
         let stage = Target::of(&module.cx).stage.filter(|_| !metadata.entries.is_empty());
         let stage = stage.ok_or(ContainerError::NotAShader)?;
-        let (flags, mut module) = (ShaderFlags::of_module(module, &metadata), Cow::Borrowed(module));
-        if flags != ShaderFlags::declared(&module.cx, &metadata) {
-            metadata.entries[0].set_flag_bits(&module.cx, flags.bits());
-            metadata.write(&mut module.to_mut().cx);
+        let (derived, mut module) = (Derived::of(module, metadata), Cow::Borrowed(module));
+        if !derived.is_stored(&module.cx) {
+            derived.write(&mut module.to_mut().cx);
         }
+        let metadata = derived.metadata;
         let subobjects = self.all_subobjects(&module.cx)?;
         let root_signature = self.root_signature(&module.cx, &metadata)?;
         for name in [SUBOBJECTS, ROOT_SIGNATURE] {
@@ -102,7 +102,7 @@ impl Container {
 
         let shader = Shader::new(program, &metadata, stage);
         let mut assembly = Assembly { input: self, shader, parts: Vec::new(), notices: Vec::new() };
-        assembly.add(PartName::FEATURES, flags.features().to_le_bytes().into());
+        assembly.add(PartName::FEATURES, shader.flags.features().to_le_bytes().into());
         if stage == Stage::Library {
             assembly.add_library(&subobjects, root_signature.is_some());
         } else {

@@ -6,6 +6,7 @@
 use super::bytes::Put;
 use super::shader::*;
 use super::signature::component_code;
+use crate::dxil::derived::VIEW_ID_STATE;
 use crate::dxil::{
     EntryPoint, Resource, ResourceClass, ResourceKind, SemanticKind, ShaderFlags, SignatureElement, Stage, entry_tag,
     resource_tag,
@@ -185,7 +186,7 @@ impl Registers {
 /// Lays out `dx.viewIdState` for the runtime: first the masks of outputs that depend on the view, then for each input
 /// component the mask of outputs that depend on it. The metadata counts in components, and the part in registers.
 fn dependencies(shader: Shader<'_>, registers: &Registers) -> Vec<u32> {
-    let stored = shader.cx.named_nodes("dx.viewIdState").first().and_then(|&node| array_in(shader.cx, node));
+    let stored = shader.cx.named_nodes(VIEW_ID_STATE).first().and_then(|&node| array_in(shader.cx, node));
     let mut state = State { words: stored.as_deref().unwrap_or_default(), masks: Vec::new(), tables: Vec::new() };
     let uses_view_id = shader.flags.contains(ShaderFlags::VIEW_ID);
     let inputs = Size { components: state.count(), registers: registers.inputs };

@@ -4,9 +4,10 @@
 //! buffers, which applications read at run time, so it is mended instead of dropped.
 
 use super::bytes::Span;
-use super::shader::Shader;
+use super::shader::{Shader, array_in};
 use super::{counters, program};
-use crate::dxil::{Metadata, Resource, Target};
+use crate::dxil::derived::{VIEW_ID_STATE, node_of_words};
+use crate::dxil::{Metadata, Resource, Stage, Target};
 use crate::{Context, Md, bitcode};
 
 /// The new part, or why the old one does not describe this shader.
@@ -23,6 +24,12 @@ pub(super) fn update(stored: &[u8], shader: Shader<'_>) -> Result<Vec<u8>, &'sta
     if Target::of(cx).stage != Some(shader.stage) || names(cx, &metadata) != names(shader.cx, shader.metadata) {
         return Err("it describes other entry points");
     }
+    // Reflection looks up each function of a library here, and crashes on one that is missing.
+    let is_described =
+        |function| shader.cx.global(function).name.and_then(|name| cx.find_global(shader.cx.bytes(name))).is_some();
+    if shader.stage == Stage::Library && !shader.module.defined_functions().into_iter().all(is_described) {
+        return Err("it describes other functions");
+    }
     for (entry, current) in metadata.entries.iter_mut().zip(&shader.metadata.entries) {
         entry.set_flag_bits(cx, current.flag_bits(shader.cx));
     }
@@ -37,6 +44,8 @@ pub(super) fn update(stored: &[u8], shader: Shader<'_>) -> Result<Vec<u8>, &'sta
     metadata.resources.0 = resources.ok_or("it describes other resources")?;
     metadata.write(cx);
     shader.target.write(cx);
+    let view_id_state = shader.cx.named_nodes(VIEW_ID_STATE).first().and_then(|&node| array_in(shader.cx, node));
+    cx.set_named_nodes(VIEW_ID_STATE, Vec::from_iter(view_id_state.map(|words| node_of_words(cx, &words))));
 
     let counter = |(name, count)| [Md::String(cx.symbol(name)), cx.const_i32(count).into()];
     let counters: Vec<_> = counters::count(shader.module).into_iter().flat_map(counter).collect();

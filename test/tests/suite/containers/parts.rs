@@ -132,6 +132,30 @@ fn a_new_shader_model_reaches_the_program_header_and_the_pipeline_state() {
 }
 
 #[test]
+fn a_newer_validator_gets_the_columns_that_are_read_and_written() {
+    let Written { bytes, .. } = rewritten(&built("pixel"), |module| _ = Target::model(5).apply(&mut module.cx));
+    // The seventh word of a row has the columns, then those always read or never written.
+    let masks = |name| words(&bytes, name).split(' ').nth(8).unwrap().to_owned();
+    assert_eq!([PartName::INPUTS, PartName::OUTPUTS].map(masks), ["203", "e01"]);
+}
+
+#[test]
+fn the_table_of_dependencies_outlives_the_last_use_of_the_view() {
+    let plain = fixture("vertex").replace("i32 1, i32 0}", "i32 1, i32 1}").replace("i32 6, i32 0}", "i32 6, i32 1}");
+    let with_view = plain
+        .replace(
+            "  ret void\n}",
+            "  %view = call i32 @dx.op.viewID.i32(i32 138)\n  ret void\n}\ndeclare i32 @dx.op.viewID.i32(i32) #0",
+        )
+        .replace("[4 x i32] [i32 2, i32 4,", "[5 x i32] [i32 2, i32 4, i32 0,")
+        .replace("!5, null, null}", "!5, null, !{i32 0, i64 2097152}}");
+    let [plain, with_view] =
+        [plain, with_view].map(|source| write(&Container::default(), parse(&source)).unwrap().bytes);
+    let written = rewritten(&with_view, |module| optimize(module, "dce,globaldce").unwrap());
+    assert_eq!(words(&written.bytes, PartName::PIPELINE_STATE), words(&plain, PartName::PIPELINE_STATE));
+}
+
+#[test]
 fn only_a_released_shader_model_gets_a_real_digest() {
     for (target, digest) in [("6.10", [2; 16]), ("6.x", [0; 16])] {
         let written = rewritten(&built("library"), |module| {
@@ -223,6 +247,18 @@ fn reflection_data_survives_with_new_counts() {
     let other = statistics(&fixture("compute").replace("i32 2, i32 3, i32 1, i32 11", "i32 1, i32 3, i32 1, i32 11"));
     let written = rewritten(&with_parts(&stripped, &[(b"STAT", &other)]), remove_dead_code);
     assert_eq!(written.notices, ["dropped the reflection data (part STAT): it describes other resources"]);
+}
+
+#[test]
+fn reflection_data_that_lacks_a_function_of_a_library_is_dropped() {
+    let linked = fixture("library").replace("declare i32 @weigh()", "define i32 @weigh() {\nret i32 1\n}");
+    let bytes = write(&Container::default(), parse(&linked)).unwrap().bytes;
+    let notices = |source: &str| rewritten(&with_parts(&bytes, &[(b"STAT", &statistics(source))]), touch).notices;
+    assert_eq!(notices(&linked), [""; 0]);
+    assert_eq!(
+        notices(&linked.replace("@weigh", "@other")),
+        ["dropped the reflection data (part STAT): it describes other functions"]
+    );
 }
 
 #[test]

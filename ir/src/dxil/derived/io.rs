@@ -1,7 +1,7 @@
 //! The calls that read and write a shader's signatures.
 
-use waveopt_ir::dxil::{DxOp, SignatureElement, Signatures, Stage, Target, Version, op_args, op_of, validator_version};
-use waveopt_ir::{Body, Context, Inst, Md, Module};
+use crate::dxil::{DxOp, SignatureElement, Signatures, Stage, Target, Version, op_args, op_of, validator_version};
+use crate::{Body, Context, Inst, Md, Module};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Signature {
@@ -69,7 +69,9 @@ pub(super) fn mark_used_columns(module: &Module, signatures: &mut Signatures) {
         else {
             continue;
         };
-        let is_used = has_usage_masks && access.op != DxOp::LoadOutputControlPoint;
+        // As in DXC, an input that is only evaluated, or read as a control point, does not count.
+        let is_used =
+            has_usage_masks && (access.is_store || matches!(access.op, DxOp::LoadInput | DxOp::LoadPatchConstant));
         let masks = [(SignatureElement::DYNAMIC_MASK, access.row.is_none()), (SignatureElement::USAGE_MASK, is_used)];
         for (tag, _) in masks.into_iter().filter(|mask| mask.1) {
             let mask = element.tags.uint(cx, tag).unwrap_or(0) | 1 << access.column;

@@ -4,9 +4,9 @@
 //! one node for each variable, and a called function one node for all its arguments and results. Both may claim a
 //! dependence that no run has, which is safe: the runtime only uses the table to keep views apart.
 
-use waveopt_ir::analysis::Analyses;
-use waveopt_ir::dxil::{DxOp, EntryPoint, SignatureElement, Stage, op_of};
-use waveopt_ir::{Body, Context, Module, Node, Op, Type, Value, ValueKind};
+use crate::analysis::Analyses;
+use crate::dxil::{DxOp, EntryPoint, SignatureElement, Stage, op_of};
+use crate::{Body, Context, Module, Node, Op, Value, ValueKind};
 
 use super::io::{Access, Signature};
 
@@ -73,9 +73,7 @@ pub(super) fn table(module: &Module, entry: &EntryPoint, uses_view: bool) -> Opt
         }
         _ => {}
     }
-    let elements: Vec<_> = words.iter().map(|&word| cx.const_i32(word)).collect();
-    let array = cx.const_aggregate(cx.array_type(Type::I32, elements.len() as u64), &elements);
-    (!cx.is_zero(array)).then(|| cx.tuple(&[array.into()]))
+    words.iter().any(|&word| word != 0).then(|| super::node_of_words(cx, &words))
 }
 
 /// One bit for each output, 32 to a word.
