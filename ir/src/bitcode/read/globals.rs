@@ -232,9 +232,22 @@ impl ModuleReader {
             for (held, id) in self.module.cx.global_mut(global).constants_mut().zip(ids.into_iter().flatten()) {
                 *held = self.tables.constant(id)?;
             }
+            fit_blank_initializer(&mut self.module.cx, global);
         }
         Ok(self.module)
     }
+}
+
+/// DXC can change the type of a static resource and leave it an initializer of the old one, which its text never shows.
+fn fit_blank_initializer(cx: &mut Context, global: Global) {
+    let data = cx.global(global);
+    let fitted = match data.variable().and_then(|variable| variable.initializer) {
+        Some(value) if cx.const_type(value) == data.value_type => return,
+        Some(value) if cx.is_zero(value) => cx.const_zero(data.value_type),
+        Some(value) if cx.is_undefined(value) => cx.const_undef(data.value_type),
+        _ => return,
+    };
+    cx.global_mut(global).constants_mut().for_each(|held| *held = fitted);
 }
 
 fn read_names(input: &mut Input<'_>, cx: &mut Context, tables: &Tables) -> Result<()> {

@@ -83,11 +83,28 @@ fn shaders_at_every_stage_of_compilation_come_back() {
 fn attachments_keep_their_order_whichever_kind_comes_first() {
     let source = "define void @f(i32* %p) {\n  store i32 0, i32* %p, !b !0\n  store i32 1, i32* %p, !a !0\n  ret void, !a !0, !b !0\n}\n!0 = !{}";
     let written = bitcode::write(&parse(source)).unwrap();
-    let Some(dxc) = Dxc::find() else { return };
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("f.bc"), written).unwrap();
-    let output = dxc.tool("llvm-dis").arg(folder.path().join("f.bc")).args(["-o", "-"]).output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stdout).contains("ret void, !a !0, !b !0"));
+    let tools =
+        Dxc::find().map(|dxc| dxc.tool("llvm-dis")).into_iter().chain(Llvm::find().map(|llvm| llvm.tool("llvm-dis")));
+    for mut tool in tools {
+        let output = tool.arg(folder.path().join("f.bc")).args(["-o", "-"]).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stdout).contains("ret void, !a !0, !b !0"), "{tool:?}");
+    }
+}
+
+#[test]
+fn a_blank_initializer_takes_the_type_of_its_variable() {
+    for blank in ["zeroinitializer", "undef"] {
+        let mut module =
+            parse(&format!("%old = type {{ i32 }}\n@g = global %old {blank}\n@p = external global {{ i8* }}"));
+        let [global, other] = ["g", "p"].map(|name| module.cx.find_global(name).unwrap());
+        let old = module.cx.global(global).constants().next();
+        module.cx.global_mut(other).variable_mut().unwrap().initializer = old;
+        let read = bitcode::read(&bitcode::write(&module).unwrap()).unwrap();
+        verify::verify(&read).unwrap();
+        assert!(printed(&read).contains(&format!("@p = global {{ i8* }} {blank}")));
+    }
 }
 
 #[test]
