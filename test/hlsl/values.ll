@@ -10,12 +10,12 @@
 ; CHECK-NEXT: Store<double>(0u, asdouble(0x1u, 0x7ff80000u));
 ; CHECK-NEXT: Store<float16_t>(0u, 1.5h);
 define void @constants(ptr %out) #0 {
-  store volatile float 0x3FB99999A0000000, ptr %out
-  store volatile float 0x7FF0000000000000, ptr %out
-  store volatile float -0.0, ptr %out
-  store volatile double 0.1, ptr %out
-  store volatile double 0x7FF8000000000001, ptr %out
-  store volatile half 1.5, ptr %out
+  store float 0x3FB99999A0000000, ptr %out
+  store float 0x7FF0000000000000, ptr %out
+  store float -0.0, ptr %out
+  store double 0.1, ptr %out
+  store double 0x7FF8000000000001, ptr %out
+  store half 1.5, ptr %out
   ret void
 }
 
@@ -28,6 +28,14 @@ define void @exact(ptr %out, float %x) #0 {
   %kept = fsub float %x, %less
   %free = fmul fast float %kept, 2.0
   store float %free, ptr %out
+  ret void
+}
+
+; CHECK-LABEL: void negate(
+; CHECK: precise float minus = -x;
+define void @negate(ptr %out, float %x) #0 {
+  %minus = fneg float %x
+  store float %minus, ptr %out
   ret void
 }
 

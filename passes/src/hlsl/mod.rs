@@ -17,6 +17,7 @@
 //! flow, `plan` decides which values get a variable and where, and `write` visits each value once.
 
 mod bindings;
+mod flags;
 mod layout;
 mod memory;
 mod names;

@@ -63,7 +63,7 @@ fn is_precise(cx: &Context, body: &Body, inst: Inst, operation: Option<DxOp>) ->
     let is_real = || cx.float_kind(cx.scalar_type(data.ty)).is_some();
     match data.op {
         Op::Binary(op) => op.is_float() && !data.flags.contains(Flags::FAST),
-        Op::FCmp(_) => !data.flags.contains(Flags::FAST),
+        Op::FCmp(_) | Op::FNeg => !data.flags.contains(Flags::FAST),
         Op::Call(_) if operation.is_some() => {
             data.attachments != Attachments::EMPTY && cx.attachment(data.attachments, "dx.precise").is_some()
         }
@@ -157,7 +157,8 @@ impl Plan {
                 }
             }
             self.facts[inst] = facts;
-            writes += u32::from(effect.has_side_effects());
+            // Lanes meet at a convergent operation, so a load that moved past it could see what another then writes.
+            writes += u32::from(effect.has_side_effects() || effect.is_convergent());
         }
     }
 

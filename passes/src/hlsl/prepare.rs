@@ -52,7 +52,7 @@ pub(super) fn prepare(mut module: Module, model: Option<Version>) -> Result<Prep
         tidy(&mut ed, language);
     }
     module.commit_declarations();
-    let variables = memory::flatten(&mut module, language)?;
+    let variables = memory::flatten(&mut module, language, &shaders)?;
     let queries: Vec<_> = module.bodies().map(|body| ray_queries(&module.cx, body)).collect();
     run(&mut module, "scopenested")?;
     for (mut ed, queries) in module.editors().into_iter().zip(queries) {

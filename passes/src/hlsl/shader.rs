@@ -80,6 +80,10 @@ fn numbers(cx: &Context, function: Global, key: &str, default: u32) -> Result<Op
 }
 
 impl Shader {
+    pub fn kernel(&self) -> Option<&Kernel> {
+        if let Interface::Kernel(kernel) = &self.interface { Some(kernel) } else { None }
+    }
+
     fn check(&self, module: &Module) -> Result<(), Error> {
         let cx = &module.cx;
         let ty = cx.as_function(cx.global(self.function).value_type);

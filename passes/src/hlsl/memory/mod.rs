@@ -14,14 +14,15 @@ mod choices;
 mod rewrite;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use waveopt_ir::analysis::Cfg;
-use waveopt_ir::dxil::GROUPSHARED;
+use waveopt_ir::dxil::{GROUPSHARED, Kernel, Parameter, ResourceClass};
 use waveopt_ir::effects::Intrinsic;
 use waveopt_ir::{Access, Align, AtomicOp, Body, CastOp, Context, Editor, Global, Inst, Module, Op, Type, Value};
 
 use super::Error;
+use super::shader::Shader;
 use super::types::{Class, Language};
 use super::variables::{LARGEST, Root, Variable, Variables};
 
@@ -49,7 +50,7 @@ struct Storage {
     unit: Option<Type>,
     /// Offsets count this many bytes.
     scale: u64,
-    /// Other threads may write the rest of a word.
+    /// Other threads may write it.
     is_shared: bool,
 }
 
@@ -62,7 +63,9 @@ struct Pointers {
 
 type Usages = IndexMap<Root, Usage, FxBuildHasher>;
 
-pub(super) fn flatten(module: &mut Module, language: Language) -> Result<Variables, Error> {
+pub(super) fn flatten(module: &mut Module, language: Language, shaders: &[Shader]) -> Result<Variables, Error> {
+    let kernels: Vec<&Kernel> = shaders.iter().filter_map(Shader::kernel).collect();
+    let inputs = read_only_buffers(module, &kernels);
     let (mut usages, mut functions) = (Usages::default(), Vec::new());
     for mut ed in module.editors() {
         let passes_pointer = |inst: Inst| match ed.op(inst) {
@@ -79,13 +82,23 @@ pub(super) fn flatten(module: &mut Module, language: Language) -> Result<Variabl
     let (mut variables, mut storages) = (Variables::default(), FxHashMap::default());
     for (&root, usage) in &usages {
         let (storage, variable) = choose(module, language, root, usage)?;
-        storages.insert(root, storage);
+        storages.insert(root, Storage { is_shared: storage.is_shared && !inputs.contains(&root), ..storage });
         variables.extend(variable.map(|variable| (root, variable)));
     }
     for (mut ed, pointers) in module.editors().into_iter().zip(functions) {
-        rewrite::run(&mut ed, language, &pointers, &storages)?;
+        rewrite::run(&mut ed, language, &pointers, &storages, !kernels.is_empty())?;
     }
     Ok(variables)
+}
+
+fn read_only_buffers(module: &Module, kernels: &[&Kernel]) -> FxHashSet<Root> {
+    let is_input = |parameter: &Parameter| matches!(parameter, Parameter::Buffer { class: ResourceClass::Srv, .. });
+    let mut roots = FxHashSet::default();
+    for kernel in kernels {
+        let args = module.body(kernel.function).into_iter().flat_map(Body::args).zip(&kernel.parameters);
+        roots.extend(args.filter(|arg| is_input(arg.1)).map(|(arg, _)| Root::Local(kernel.function, arg.into())));
+    }
+    roots
 }
 
 fn expand_intrinsics(ed: &mut Editor<'_>) -> Result<(), Error> {
@@ -240,7 +253,7 @@ fn survey(cx: &Context, body: &Body, usages: &mut Usages) -> Result<Pointers, Er
         }
         let (size, unit) = (cx.alloc_size(ty), *usage.unit.get_or_insert(ty));
         usage.has_mixed_sizes |= size != cx.alloc_size(unit) || cx.store_size(ty) != cx.store_size(unit);
-        usage.is_underaligned |= access.align.is_some_and(|align| align.bytes() < size);
+        usage.is_underaligned |= access.align.unwrap_or_else(|| cx.abi_align(whole)).bytes() < size;
         if unit != ty {
             usage.unit = Some(cx.int_type(8 * cx.store_size(unit) as u32));
         }

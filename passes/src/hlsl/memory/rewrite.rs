@@ -1,9 +1,10 @@
 //! Turns each pointer into an offset, and each access into those that its storage takes.
 
 use rustc_hash::FxHashMap;
-use waveopt_ir::BinaryOp::{Add, And, LShr, Mul, Or, Shl, Xor};
+use waveopt_ir::BinaryOp::{Add, And, LShr, Mul, Or, Shl, Sub, Xor};
 use waveopt_ir::{
-    Access, AtomicOp, AtomicOrdering, BinaryOp, Builder, CastOp, Editor, Flags, Inst, Op, Type, Value, eval,
+    Access, AtomicOp, AtomicOrdering, BinaryOp, Builder, CastOp, Editor, Flags, Inst, InstData, IntPredicate, Op, Type,
+    Value, eval,
 };
 
 use super::{Pointers, Storage, access, constant_address, terms};
@@ -12,11 +13,13 @@ use crate::hlsl::types::Language;
 use crate::hlsl::variables::Root;
 use crate::util::dead::erase_dead;
 
+/// `is_ordered` says that the orderings of atomic accesses count. DXC writes `seq_cst` for those that order nothing.
 pub(super) fn run(
     ed: &mut Editor<'_>,
     language: Language,
     pointers: &Pointers,
     storages: &FxHashMap<Root, Storage>,
+    is_ordered: bool,
 ) -> Result<(), Error> {
     let (cx, function) = (ed.cx, ed.function());
     let (mut offsets, mut spent) = (FxHashMap::<Value, Value>::default(), Vec::new());
@@ -32,6 +35,9 @@ pub(super) fn run(
         let storage = storages[&Root::of(cx, function, root)];
         let offset = |index: usize| offset_of(&offsets, operands[index], storage.scale);
         if let Some((address, ty, access)) = access {
+            if storage.is_shared {
+                add_fences(ed, inst, access.ordering.filter(|_| is_ordered));
+            }
             let align = access.align.unwrap_or_else(|| cx.abi_align(ty)).bytes();
             let place = Place { root, storage, language, offset: offset(address), align };
             place.rewrite(ed, inst, ty, access).map_err(|problem| Error::at(cx, ed, inst, problem))?;
@@ -54,8 +60,15 @@ pub(super) fn run(
                 phis.push((phi, operands.clone(), storage.scale));
                 phi.into()
             }
-            Op::ICmp(_) => {
+            Op::ICmp(IntPredicate::Eq | IntPredicate::Ne) => {
                 b.editor.set_operands(inst, &[offset(0), offset(1)]);
+                continue;
+            }
+            // An offset just below its root wraps around, so their distance decides which pointer is the lower.
+            Op::ICmp(predicate) => {
+                let distance = combine(b, Sub, offset(0), offset(1));
+                let data = InstData { op: Op::ICmp(as_signed(predicate)), flags: Flags::empty(), ..*ed.inst(inst) };
+                ed.rewrite(inst, data, &[distance, cx.const_i32(0).into()]);
                 continue;
             }
             _ => offset(0),
@@ -86,6 +99,32 @@ pub(super) fn run(
     Ok(())
 }
 
+fn as_signed(predicate: IntPredicate) -> IntPredicate {
+    use IntPredicate::*;
+    match predicate {
+        Ugt => Sgt,
+        Uge => Sge,
+        Ult => Slt,
+        Ule => Sle,
+        other => other,
+    }
+}
+
+/// HLSL's atomic operations order nothing, and it has no volatile access, so barriers stand in for both.
+fn add_fences(ed: &mut Editor<'_>, access: Inst, ordering: Option<AtomicOrdering>) {
+    use AtomicOrdering::*;
+    let (op, is_volatile) = (ed.op(access), ed.inst(access).flags.contains(Flags::VOLATILE));
+    let fence = Op::Fence(Access { ordering: Some(SeqCst), ..Access::default() });
+    let is_ordered_by = |side| ordering.is_some_and(|ordering| [side, AcqRel, SeqCst].contains(&ordering));
+    let failure = if let Op::CmpXchg(_, failure) = op { failure } else { Monotonic };
+    if is_ordered_by(Release) || is_volatile && matches!(op, Op::Load(_)) {
+        ed.before(access).typed(fence, Type::VOID, &[]);
+    }
+    if is_ordered_by(Acquire) || matches!(failure, Acquire | SeqCst) || is_volatile && matches!(op, Op::Store(_)) {
+        ed.after(access).typed(fence, Type::VOID, &[]);
+    }
+}
+
 /// An operation, unless its result is known.
 fn combine(b: &mut Builder<'_, '_>, op: BinaryOp, left: Value, right: Value) -> Value {
     let cx = b.editor.cx;
@@ -93,7 +132,7 @@ fn combine(b: &mut Builder<'_, '_>, op: BinaryOp, left: Value, right: Value) -> 
     let fold = |(x, y)| eval::fold(cx, Op::Binary(op), Flags::empty(), cx.const_type(x), &[x, y]);
     match (constants.and_then(fold), op, cx.as_uint(right)) {
         (Some(folded), ..) => folded.into(),
-        (_, Add | Or | Shl | LShr, Some(0)) | (_, Mul, Some(1)) => left,
+        (_, Add | Sub | Or | Shl | LShr, Some(0)) | (_, Mul, Some(1)) => left,
         (_, Add | Or, _) if cx.is_zero(left) => right,
         _ => b.binary(op, left, right).into(),
     }
@@ -119,7 +158,7 @@ fn narrow(b: &mut Builder<'_, '_>, index: Value, depth: u32) -> Value {
         (Op::Cast(cast @ (CastOp::ZExt | CastOp::SExt)), Some((source, _))) => {
             b.resize(source, Type::I32, cast == CastOp::SExt)
         }
-        (Op::Binary(op @ (Add | BinaryOp::Sub | Mul | And | Or | Xor | Shl)), Some((left, right)))
+        (Op::Binary(op @ (Add | Sub | Mul | And | Or | Xor | Shl)), Some((left, right)))
             if depth > 0 && (op != Shl || cx.as_uint(right).is_some_and(|amount| amount < 32)) =>
         {
             let [left, right] = [left, right].map(|operand| narrow(b, operand, depth - 1));

@@ -103,6 +103,10 @@ impl Writer<'_> {
         }
         let template = match target {
             Target::Raw(address) => {
+                // The type of the value decides how it is compared, and DXC takes a bare literal for unsigned.
+                if is_signed == Some(true) && args[args.len() - 1].is_const() {
+                    values[0] = format!("({}){}", ty.with(Class::Int), values[0]);
+                }
                 values.extend(result);
                 format!(
                     "@0.Interlocked{name}{}({address}, {});",

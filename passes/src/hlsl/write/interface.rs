@@ -7,12 +7,13 @@ use waveopt_ir::dxil::{
     ShaderFlags, SignatureElement, Stage,
 };
 use waveopt_ir::text::global_text;
-use waveopt_ir::{Body, Context, Type, Value};
+use waveopt_ir::{Body, Context, Op, Type, Value};
 
 use super::Writer;
 use super::template::{as_argument, convert};
 use crate::hlsl::Error;
 use crate::hlsl::bindings::{Binding, Entry, Member};
+use crate::hlsl::flags;
 use crate::hlsl::names::Names;
 use crate::hlsl::resources::declarator;
 use crate::hlsl::shader::{Interface, Shader};
@@ -61,9 +62,10 @@ impl Signature {
             // Any other spelling would no longer match the neighbouring stage, and a macro would expand.
             if !semantic.bytes().all(is_word)
                 || semantic.starts_with("__")
+                || semantic.ends_with(|last: char| last.is_ascii_digit())
                 || semantic.bytes().next().is_none_or(|first| first.is_ascii_digit())
             {
-                return Err(Error::new(format!("the semantic {semantic:?} is not an HLSL identifier")));
+                return Err(Error::new(format!("the semantic {semantic:?} cannot be spelled in HLSL")));
             }
             let scalar = match element.component_type {
                 I1 => Type::I1,
@@ -146,6 +148,8 @@ impl Ports {
             argument,
             members: Vec::new(),
         };
+        // Otherwise a barrier shows a buffer's contents only to the same group.
+        let has_fence = body.all_insts().any(|inst| matches!(body.op(inst), Op::Fence(_)));
         let (mut ports, mut constants) = (Ports::default(), None);
         for (arg, &parameter) in body.args().zip(&kernel.parameters) {
             let (argument, own) = (arg.index(), body.name_str(arg));
@@ -161,7 +165,11 @@ impl Ports {
                     return Err(refuse("groupshared memory cannot be bound; make it a global".into()));
                 }
                 Parameter::Buffer { class, register } => {
-                    let ty = if class == ResourceClass::Uav { "RWByteAddressBuffer" } else { "ByteAddressBuffer" };
+                    let ty = match class {
+                        ResourceClass::Uav if has_fence => "globallycoherent RWByteAddressBuffer",
+                        ResourceClass::Uav => "RWByteAddressBuffer",
+                        _ => "ByteAddressBuffer",
+                    };
                     ports.bindings.push(binding(name.clone(), ty, class, register, Some(argument)));
                     None
                 }
@@ -202,15 +210,7 @@ impl Ports {
         mut resources: Vec<Binding>,
     ) -> Entry {
         resources.extend(self.bindings.iter().cloned());
-        let mut flags = Vec::new();
-        if let Some(mode @ ("ftz" | "preserve")) = cx.string_attr(cx.attrs_of(shader.function), "fp32-denorm-mode")
-            && language.has(2)
-        {
-            flags.extend(["-denorm".into(), mode.into()]);
-        }
-        if ShaderFlags::declared(cx, metadata).contains(ShaderFlags::ALL_RESOURCES_BOUND) {
-            flags.push("-all_resources_bound".into());
-        }
+        let flags = flags::of(cx, shader, language, metadata);
         let profile = format!("{}_{}_{}", shader.stage.prefix(), language.model.major, language.model.minor);
         Entry { name: name.into(), function: shader.name.clone(), profile, flags, threads: shader.threads, resources }
     }

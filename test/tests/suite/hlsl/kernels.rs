@@ -244,7 +244,32 @@ fn memory_keeps_its_bytes() {
          %a = phi i32 [ 1, %0 ], [ %b, %loop ]; %b = phi i32 [ %i, %0 ], [ %s, %loop ]; %v = load i32, ptr %p;
          %s = add i32 %a, %v; %q = getelementptr i32, ptr %p, i32 1; %t = icmp ne ptr %q, %end;
          br i1 %t, label %loop, label %out; out:; %r = xor i32 %a, %s",
+        "br label %loop; loop:; %p = phi ptr [ %m2, %0 ], [ %q, %loop ]; %a = phi i32 [ 1, %0 ], [ %r, %loop ];
+         %v = load i32, ptr %p; %s = mul i32 %a, 3; %r = add i32 %s, %v; %q = getelementptr i32, ptr %p, i32 -1;
+         %t = icmp uge ptr %q, %m; br i1 %t, label %loop, label %out; out:",
     ];
     let table = "@table = internal constant { i16, i16, float } { i16 -300, i16 9, float 0.75 }";
     check_cases(&cases.map(|case| format!("{fill}; {case}")), table, MODEL_5_1);
+}
+
+#[test]
+fn a_long_integer_needs_only_the_alignment_of_its_type() {
+    let case =
+        "%m = alloca [2 x i64]; %m1 = getelementptr i64, ptr %m, i32 1; store i64 -1, ptr %m; store i64 -1, ptr %m1;
+        %i = and i32 %y, 1; %p = getelementptr i32, ptr %m, i32 %i; %w = zext i32 %x to i64; store i64 %w, ptr %p;
+        %v = load i64, ptr %m; %h = lshr i64 %v, 32; %r = trunc i64 %h to i32";
+    check_cases(&[case.into()], "", MODEL_6_6);
+}
+
+#[test]
+fn an_atomic_minimum_with_a_constant_is_signed() {
+    let text = format!(
+        "define void @least(ptr %p) {KERNEL} {{
+           %q = getelementptr i32, ptr %p, i32 1
+           %a = atomicrmw min ptr %p, i32 5 monotonic
+           %b = atomicrmw max ptr %q, i32 5 monotonic
+           ret void
+         }}"
+    );
+    check(&text, "least", MODEL_6_6, &[bytes([-7i32 as u32; 2])], |word| ["min", "max"][word].into());
 }

@@ -58,3 +58,24 @@ fn generated_shaders_survive_a_round_trip() {
     let verdicts: Vec<bool> = seeds(6).into_par_iter().map(check).collect();
     assert!(verdicts.iter().filter(|&&is_same| is_same).count() * 2 >= verdicts.len(), "{verdicts:?}");
 }
+
+#[test]
+fn a_signature_that_was_packed_tightly_asks_for_that_again() {
+    let pixel = corpus::read(&corpus::repository().join("test/container/Inputs/pixel.ll"));
+    let flags = |places: [(u32, u32); 3]| {
+        let element = |(id, (columns, (row, column)))| {
+            format!(
+                "!{{i32 {id}, !\"{}\", i8 9, i8 0, !10, i8 2, i32 1, i8 {columns}, i32 {row}, i8 {column}, null}}",
+                ["A", "B", "C"][id]
+            )
+        };
+        let elements: Vec<String> = [2, 1, 2].into_iter().zip(places).enumerate().map(element).collect();
+        let first = module(&pixel.replace("!6 = !{!8}", &format!("!6 = !{{{}}}", elements.join(", "))));
+        if let Some(dxc) = Dxc::find() {
+            assert_eq!(interface(&first), interface(&round_trip(&dxc, &first, None).unwrap()));
+        }
+        emit(&first, None).unwrap().bindings.entries.remove(0).flags
+    };
+    assert_eq!(flags([(0, 0), (0, 2), (1, 0)]), [""; 0]);
+    assert_eq!(flags([(0, 0), (1, 0), (0, 2)]), ["-pack-optimized"]);
+}
