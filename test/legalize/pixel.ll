@@ -2,6 +2,8 @@
 
 ; RUN: waveopt %s -passes=legalize-dxil,dxil-verify | FileCheck %s --check-prefixes=CHECK,NEW
 ; RUN: waveopt %s -shader-model=6.0 -passes=legalize-dxil,dxil-verify | FileCheck %s --check-prefixes=CHECK,OLD
+; RUN: waveopt %s -shader-model=6.0 -passes=legalize-dxil -o %t.ll
+; RUN: waveopt equiv %s %t.ll
 
 target datalayout = "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64"
 target triple = "dxil-ms-dx"

@@ -3,7 +3,7 @@
 use super::builtin::Builtin;
 use super::math::Math;
 use super::shape::scalar_kind;
-use super::step::{Register, Step};
+use super::step::{Binary, Register, Resize, Step};
 use super::tape::{Row, Tape};
 use super::{Kind, Scalar, Unsupported};
 use crate::{CastOp, Flags, Op, Type};
@@ -76,32 +76,25 @@ impl Tape<'_> {
             }
             Op::Binary(op) if op.is_float() => {
                 let kind = self.kind(out)?;
-                self.each(out, |to, i| Step::Float { op, flags, kind, to, a: a.at(i), b: b.at(i) });
+                self.each(out, |to, i| Step::Float(Binary { op, flags, ty: kind, to, a: a.at(i), b: b.at(i) }));
             }
-            Op::Binary(op) => match self.width(out)? {
-                width @ ..=64 => self.each(out, |to, i| Step::Integer { op, flags, width, to, a: a.at(i), b: b.at(i) }),
-                width => self.each(out, |to, i| Step::WideInteger { op, flags, width, to, a: a.at(i), b: b.at(i) }),
-            },
-            Op::ICmp(predicate) => match self.width(a)? {
-                width @ ..=64 => {
-                    self.each(out, |to, i| Step::CompareIntegers {
-                        predicate,
-                        flags,
-                        width,
-                        to,
-                        a: a.at(i),
-                        b: b.at(i),
-                    });
-                }
-                width => {
-                    self.each(out, |to, i| Step::WideCompare { predicate, flags, width, to, a: a.at(i), b: b.at(i) })
-                }
-            },
+            Op::Binary(op) => {
+                let ty = self.width(out)?;
+                let step = if ty <= 64 { Step::Integer } else { Step::WideInteger };
+                self.each(out, |to, i| step(Binary { op, flags, ty, to, a: a.at(i), b: b.at(i) }));
+            }
+            Op::ICmp(op) => {
+                let ty = self.width(a)?;
+                let step = if ty <= 64 { Step::CompareIntegers } else { Step::WideCompare };
+                self.each(out, |to, i| step(Binary { op, flags, ty, to, a: a.at(i), b: b.at(i) }));
+            }
             Op::FCmp(predicate) => {
                 // DXC marks every comparison `fast`, those with infinity too, and they hold on hardware.
                 let flags = if self.rules.has_poison() { flags } else { flags - Flags::NINF };
                 let kind = self.kind(a)?;
-                self.each(out, |to, i| Step::CompareFloats { predicate, flags, kind, to, a: a.at(i), b: b.at(i) });
+                self.each(out, |to, i| {
+                    Step::CompareFloats(Binary { op: predicate, flags, ty: kind, to, a: a.at(i), b: b.at(i) })
+                });
             }
             Op::Cast(op) => self.cast(op, flags, result, first)?,
             Op::Select => {
@@ -208,10 +201,8 @@ impl Tape<'_> {
             FpTrunc | FpExt => self.expand_builtin(Builtin::Each(Math::Convert), flags, result, &[operand])?,
             Trunc | ZExt | SExt | PtrToInt | IntToPtr | PtrToAddr | AddrSpaceCast => {
                 let (from_width, width) = (self.width(a)?, self.width(out)?);
-                self.each(out, |to, i| match from_width.max(width) {
-                    ..=64 => Step::Resize { op, flags, from_width, width, to, a: a.at(i) },
-                    _ => Step::WideResize { op, flags, from_width, width, to, a: a.at(i) },
-                });
+                let step = if from_width.max(width) <= 64 { Step::Resize } else { Step::WideResize };
+                self.each(out, |to, i| step(Resize { op, flags, from_width, width, to, a: a.at(i) }));
             }
         }
         Ok(())

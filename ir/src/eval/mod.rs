@@ -31,7 +31,7 @@ pub use scalar::{Kind, Scalar};
 pub(crate) use {
     integer::Undefined,
     shape::{DEEPEST, Leaf, scalar_kind},
-    step::{Register, Step},
+    step::{Binary, Register, Step},
     tape::{Row, Tape},
 };
 

@@ -11,6 +11,28 @@ use crate::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate};
 /// An index into the registers.
 pub(crate) type Register = u32;
 
+/// An operation on two scalars of one type: a [`Kind`], or the width of an integer.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Binary<Operator, Type> {
+    pub op: Operator,
+    pub flags: Flags,
+    pub ty: Type,
+    pub to: Register,
+    pub a: Register,
+    pub b: Register,
+}
+
+/// A cast from one width of integer to another.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Resize {
+    pub op: CastOp,
+    pub flags: Flags,
+    pub from_width: u8,
+    pub width: u8,
+    pub to: Register,
+    pub a: Register,
+}
+
 /// Computes register `to`. An integer of 65 to 128 bits takes two registers, the low word first.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Step {
@@ -23,52 +45,17 @@ pub(crate) enum Step {
         from: Register,
         count: u32,
     },
-    Integer {
-        op: BinaryOp,
-        flags: Flags,
-        width: u8,
-        to: Register,
-        a: Register,
-        b: Register,
-    },
-    Float {
-        op: BinaryOp,
-        flags: Flags,
-        kind: Kind,
-        to: Register,
-        a: Register,
-        b: Register,
-    },
-    CompareIntegers {
-        predicate: IntPredicate,
-        flags: Flags,
-        width: u8,
-        to: Register,
-        a: Register,
-        b: Register,
-    },
-    CompareFloats {
-        predicate: FloatPredicate,
-        flags: Flags,
-        kind: Kind,
-        to: Register,
-        a: Register,
-        b: Register,
-    },
+    Integer(Binary<BinaryOp, u8>),
+    Float(Binary<BinaryOp, Kind>),
+    CompareIntegers(Binary<IntPredicate, u8>),
+    CompareFloats(Binary<FloatPredicate, Kind>),
     Negate {
         flags: Flags,
         kind: Kind,
         to: Register,
         a: Register,
     },
-    Resize {
-        op: CastOp,
-        flags: Flags,
-        from_width: u8,
-        width: u8,
-        to: Register,
-        a: Register,
-    },
+    Resize(Resize),
     ToInteger {
         is_signed: bool,
         kind: Kind,
@@ -84,30 +71,9 @@ pub(crate) enum Step {
         to: Register,
         a: Register,
     },
-    WideInteger {
-        op: BinaryOp,
-        flags: Flags,
-        width: u8,
-        to: Register,
-        a: Register,
-        b: Register,
-    },
-    WideCompare {
-        predicate: IntPredicate,
-        flags: Flags,
-        width: u8,
-        to: Register,
-        a: Register,
-        b: Register,
-    },
-    WideResize {
-        op: CastOp,
-        flags: Flags,
-        from_width: u8,
-        width: u8,
-        to: Register,
-        a: Register,
-    },
+    WideInteger(Binary<BinaryOp, u8>),
+    WideCompare(Binary<IntPredicate, u8>),
+    WideResize(Resize),
     Select {
         kind: Kind,
         to: Register,
@@ -232,7 +198,7 @@ impl Step {
         use BinaryOp::*;
         match *self {
             Step::Copy { to, from } => set!(to, at!(from)),
-            Step::Integer { op, flags, width, to, a, b } => {
+            Step::Integer(Binary { op, flags, ty: width, to, a, b }) => {
                 let (a, b, kind) = (at!(a), at!(b), Kind::Int(width));
                 specialized!(op in Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr => {
                     match narrow::binary(op, flags, width.into(), a, b) {
@@ -243,22 +209,26 @@ impl Step {
                     }
                 })
             }
-            Step::Float { op, flags, kind, to, a, b } => specialized!(kind in Kind::Float | Kind::Double => {
-                let result = float::binary(op, flags, kind, rules.flush(kind, at!(a)), rules.flush(kind, at!(b)));
-                set!(to, rules.settle(kind, rules.flush(kind, result)))
-            }),
-            Step::CompareIntegers { predicate, flags, width, to, a, b } => {
+            Step::Float(Binary { op, flags, ty: kind, to, a, b }) => {
+                specialized!(kind in Kind::Float | Kind::Double => {
+                    let result = float::binary(op, flags, kind, rules.flush(kind, at!(a)), rules.flush(kind, at!(b)));
+                    set!(to, rules.settle(kind, rules.flush(kind, result)))
+                })
+            }
+            Step::CompareIntegers(Binary { op: predicate, flags, ty: width, to, a, b }) => {
                 use IntPredicate::*;
                 let (a, b) = (at!(a), at!(b));
                 specialized!(predicate in Eq | Ne | Ult | Ugt | Slt | Sgt => {
                     set!(to, narrow::compare(predicate, flags, width.into(), a, b))
                 })
             }
-            Step::CompareFloats { predicate, flags, kind, to, a, b } => specialized!(kind in Kind::Float => {
-                let (a, b) = (rules.flush(kind, at!(a)), rules.flush(kind, at!(b)));
-                set!(to, rules.settle(Kind::BOOL, float::compare(predicate, flags, kind, a, b)))
-            }),
-            Step::Resize { op, flags, from_width, width, to, a } => {
+            Step::CompareFloats(Binary { op: predicate, flags, ty: kind, to, a, b }) => {
+                specialized!(kind in Kind::Float => {
+                    let (a, b) = (rules.flush(kind, at!(a)), rules.flush(kind, at!(b)));
+                    set!(to, rules.settle(Kind::BOOL, float::compare(predicate, flags, kind, a, b)))
+                })
+            }
+            Step::Resize(Resize { op, flags, from_width, width, to, a }) => {
                 set!(to, narrow::resize(op, flags, from_width.into(), width.into(), at!(a)));
             }
             Step::Select { kind, to, condition, yes, no } => {
@@ -313,15 +283,15 @@ impl Step {
             Step::FromInteger { is_signed, flags, width, kind, to, a } => {
                 at!(to) = float::from_integer(is_signed, flags, width.into(), kind, read_wide(registers, a, width));
             }
-            Step::WideInteger { op, flags, width, to, a, b } => {
+            Step::WideInteger(Binary { op, flags, ty: width, to, a, b }) => {
                 let [a, b] = [a, b].map(|operand| read_wide(registers, operand, width));
                 write_wide(registers, to, width, rules, wide::binary(op, flags, width.into(), a, b)?);
             }
-            Step::WideCompare { predicate, flags, width, to, a, b } => {
+            Step::WideCompare(Binary { op: predicate, flags, ty: width, to, a, b }) => {
                 let [a, b] = [a, b].map(|operand| read_wide(registers, operand, width));
                 at!(to) = wide::compare(predicate, flags, width.into(), a, b);
             }
-            Step::WideResize { op, flags, from_width, width, to, a } => {
+            Step::WideResize(Resize { op, flags, from_width, width, to, a }) => {
                 let value =
                     wide::resize(op, flags, from_width.into(), width.into(), read_wide(registers, a, from_width));
                 write_wide(registers, to, width, rules, value);

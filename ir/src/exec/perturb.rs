@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 
 use super::hash::{fraction, mix};
-use crate::eval::{Kind, Math, Real, Register, Scalar, Step};
+use crate::eval::{Binary, Kind, Math, Real, Register, Scalar, Step};
 use crate::{BinaryOp, Flags};
 
 /// The flags that allow a differently rounded result.
@@ -19,7 +19,7 @@ pub(super) struct Perturbation {
 }
 
 pub(super) fn has_choice(step: &Step) -> bool {
-    matches!(step, Step::Float { .. } | Step::CompareFloats { .. } | Step::Freeze { .. })
+    matches!(step, Step::Float(_) | Step::CompareFloats(_) | Step::Freeze { .. })
         || matches!(step, Step::Math { kind, .. } if kind.is_float())
 }
 
@@ -65,7 +65,7 @@ impl Perturbation {
                 return;
             }
             // Noise alone would never make two numbers equal.
-            Step::CompareFloats { predicate, kind, to, a, b, .. } => {
+            Step::CompareFloats(Binary { op: predicate, ty: kind, to, a, b, .. }) => {
                 let operands = values(kind, &[a, b]);
                 let near = (operands[0].abs() + 1.0 / 64.0) / (1u64 << (kind.fraction_bits() * 2 / 3)) as f64;
                 let distance = (operands[0] - operands[1]).abs();
@@ -74,7 +74,7 @@ impl Perturbation {
                 }
                 return;
             }
-            Step::Float { op, flags, kind, to, a, b } => {
+            Step::Float(Binary { op, flags, ty: kind, to, a, b }) => {
                 let operands = values(kind, &[a, b]);
                 let divides_inexactly = op == BinaryOp::FDiv && operands[1].to_bits() << 12 != 0;
                 let is_exact =

@@ -10,7 +10,7 @@ use super::{hash, lower};
 use crate::dxil::{self, DxOp, Resources};
 use crate::effects::Effects;
 use crate::eval::{DEEPEST, Rules, Scalar, Tape, scalar_kind};
-use crate::{Const, ConstKind, Global, GlobalKind, HandleMap, IndexMap, Module, text};
+use crate::{Const, ConstKind, Context, Global, GlobalKind, HandleMap, IndexMap, Module, text};
 
 /// The room given to a declared global, whose type may not tell its size.
 const LEAST_DECLARED_SIZE: u64 = 4096;
@@ -49,9 +49,10 @@ pub(super) struct Program<'m> {
 }
 
 impl<'m> Program<'m> {
-    /// `is_watched` tells the variables whose stores are to be logged.
+    /// `other` is the module that it will be compared with. `is_watched` tells the variables whose stores are to be logged.
     pub(super) fn new(
         module: &'m Module,
+        other: Option<&Module>,
         mode: Mode,
         resources: Resources,
         is_watched: impl Fn(Global) -> bool,
@@ -74,7 +75,7 @@ impl<'m> Program<'m> {
             private: Space::private(),
             first_block: HandleMap::default(),
             block_count: 0,
-            functions: cx.functions().collect(),
+            functions: in_common_order(cx, cx.functions(), other),
             code: (0..cx.global_capacity()).map(|_| OnceCell::new()).collect(),
         };
         for (address, &function) in (program.first_function()..).zip(&program.functions) {
@@ -82,7 +83,7 @@ impl<'m> Program<'m> {
             program.first_block[function] = program.block_count as u32;
             program.block_count += module.body(function).map_or(0, |body| body.block_capacity());
         }
-        program.lay_out(is_watched)?;
+        program.lay_out(in_common_order(cx, cx.variables(), other), is_watched)?;
         let mut tape = Tape::new(cx, program.rules, Some(&program.addresses));
         for global in cx.variables() {
             let initializer = cx.global(global).variable().and_then(|variable| variable.initializer);
@@ -91,17 +92,17 @@ impl<'m> Program<'m> {
                 initialize(&mut tape, space, space.index(address.bits), value, 0)?;
             }
         }
+        other.into_iter().for_each(|other| program.agree_with(other));
         Ok(program)
     }
 
     /// Makes it agree with a module of another dialect on what the text leaves unsaid.
-    pub(super) fn beside(mut self, other: &Module) -> Self {
+    fn agree_with(&mut self, other: &Module) {
         let theirs = Rules::of(&other.cx);
         self.trusts_attributes = self.rules != theirs;
         if self.module.cx.dialect == crate::Dialect::Neutral && !theirs.has_poison() {
             self.rules = theirs;
         }
-        self
     }
 
     /// A perturbed program has everything at other addresses, which shows what depends on them.
@@ -109,7 +110,7 @@ impl<'m> Program<'m> {
         FIRST_FUNCTION + if self.mode == Mode::Perturbed { 0x1234 } else { 0 }
     }
 
-    fn lay_out(&mut self, is_watched: impl Fn(Global) -> bool) -> Result<(), Trap> {
+    fn lay_out(&mut self, variables: Vec<Global>, is_watched: impl Fn(Global) -> bool) -> Result<(), Trap> {
         let cx = &self.module.cx;
         let makes_handles = format!("dx.op.{}", DxOp::CreateHandleForLib.info().class);
         let has_resource_variables =
@@ -118,7 +119,7 @@ impl<'m> Program<'m> {
             self.shared.allocate(0x1234, 1, Role::Freed, 0)?;
             self.private.allocate(0x1234, 1, Role::Freed, 0)?;
         }
-        for global in cx.variables() {
+        for global in variables {
             let data = cx.global(global);
             let GlobalKind::Variable(variable) = &data.kind else { continue };
             let mut size = cx.alloc_size(data.value_type);
@@ -181,6 +182,19 @@ impl<'m> Program<'m> {
             instruction: text::describe(cx, body, inst),
         })
     }
+}
+
+/// Puts first the globals that the other module has too, in an order that both share. Each then has one address in both
+/// runs, however many others a pass has removed, and an address that is kept as a number compares equal.
+fn in_common_order(cx: &Context, globals: impl Iterator<Item = Global>, other: Option<&Module>) -> Vec<Global> {
+    let mut globals: Vec<Global> = globals.collect();
+    let Some(other) = other.map(|module| &module.cx) else { return globals };
+    let size = |cx: &Context, global| cx.global(global).variable().map(|_| cx.alloc_size(cx.global(global).value_type));
+    globals.sort_by_cached_key(|&global| {
+        let name = cx.global_name(global);
+        (other.find_global(name).is_none_or(|twin| size(other, twin) != size(cx, global)), name)
+    });
+    globals
 }
 
 /// Writes a global's initializer. Large ones never become registers.

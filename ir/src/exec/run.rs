@@ -56,7 +56,7 @@ pub fn run(module: &Module, launch: &mut Launch, output: &mut dyn Write) -> Resu
     }
     let shape = Shape::new(entry.threads.unwrap_or([1; 3]), wave_size, Shape::uses_quads(module))?;
     let kernel = dxil::kernels(module, &metadata).into_iter().find(|kernel| kernel.function == entry.function);
-    let program = Program::new(module, Mode::Run, metadata.resources, |_| false)?;
+    let program = Program::new(module, None, Mode::Run, metadata.resources, |_| false)?;
     program.check_room(shape, entry.function)?;
 
     let mut shared = program.shared.clone();

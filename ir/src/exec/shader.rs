@@ -6,7 +6,7 @@ use super::hash::mix;
 use super::machine::{Lane, Machine};
 use super::trace::Output;
 use crate::dxil::DxOp;
-use crate::eval::Scalar;
+use crate::eval::{Kind, Scalar};
 
 impl<'a> Machine<'a> {
     pub(super) fn dx_op(&mut self, lane: &mut Lane<'a>, call: &Call, op: DxOp) -> Result<(), Trap> {
@@ -20,6 +20,11 @@ impl<'a> Machine<'a> {
             _ if op.creates_handle() => self.create_handle(lane, call, op)?,
             AnnotateHandle => self.annotate_handle(lane, call)?,
             IsHelperLane => Scalar::new(lane.trace.is_discarded.into()),
+            // No lane starts as a helper, so each covers a sample. Before 6.6 that is how a shader tells.
+            Coverage if let Some(inputs) = self.memory.inputs => {
+                self.trace.depends_on_lane = true;
+                Scalar::new(inputs.borrow_mut().number(mix(call.key, lane.index.into()), Kind::I32).max(1))
+            }
             ExperimentalNop => Scalar::ZERO,
             // The lane goes on, as a helper does, and what it does later is still compared.
             Discard if is_compared => {

@@ -80,8 +80,9 @@ fn compare(a: &Module, b: &Module, options: &EquivOptions) -> Result<Report, Str
     let program = |own: usize, mode| {
         let ([module, other], resources) = (if own == 0 { [a, b] } else { [b, a] }, &metadata[own].resources);
         let resources = pairing::bind_alike(module, resources, other, &metadata[1 - own].resources);
-        Program::new(module, mode, resources, |global| pairing::is_comparable(global, module, other, with_locals))
-            .map(|program| program.beside(other))
+        Program::new(module, Some(other), mode, resources, |global| {
+            pairing::is_comparable(global, module, other, with_locals)
+        })
     };
     let text = |trap: Trap| Fault::from(trap).to_string();
     let (first, second) = (program(0, Mode::Compare).map_err(text)?, program(1, Mode::Compare).map_err(text)?);

@@ -153,14 +153,14 @@ impl Lowerer<'_> {
             if self.cycles.contains(cycle, from) {
                 if self.cycles.header(cycle) == to {
                     let (op, flags) = (BinaryOp::Add, Flags::empty());
-                    self.tape.steps.push(eval::Step::Integer {
+                    self.tape.steps.push(eval::Step::Integer(eval::Binary {
                         op,
                         flags,
-                        width: 64,
+                        ty: 64,
                         to: counter,
                         a: counter,
                         b: self.one,
-                    });
+                    }));
                 }
                 break;
             }

@@ -236,6 +236,14 @@ fn where_objects_lie_is_no_difference() {
 }
 
 #[test]
+fn an_address_kept_as_a_number_outlives_the_globals_before_it() {
+    let frame = "{}; @table = constant i32 1; declare void @g(); define void @f(ptr %out) {; %next = getelementptr i64, ptr %out, i32 1;
+        store i64 ptrtoint (ptr @g to i64), ptr %out; store i64 ptrtoint (ptr @table to i64), ptr %next; ret void;}";
+    let unused = "@dead = internal constant i32 0; declare void @also_dead()";
+    bodies(frame, unused, "", SAME);
+}
+
+#[test]
 fn a_declared_call_means_the_same_in_both_dialects() {
     let plain = "declare i32 @g(i32)\ndefine i32 @f(i32 %a) {\n%r = call i32 @g(i32 %a)\nret i32 %r\n}";
     modules(&format!("target triple = \"dxil-ms-dx\"\n{plain}"), plain, SAME);
