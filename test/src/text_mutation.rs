@@ -15,6 +15,9 @@ const FAMILIES: &[&[&str]] = &[
 pub fn mutate(source: &str, random: &mut fastrand::Rng) -> String {
     let mut lines: Vec<String> =
         source.lines().filter(|line| !line.is_empty() && !line.starts_with(';')).map(String::from).collect();
+    if lines.is_empty() {
+        return String::new();
+    }
     let line = random.usize(..lines.len());
     let near = (line + random.usize(1..8)) % lines.len();
     let is_separator = |c: char| " ,()[]<>".contains(c);

@@ -5,6 +5,7 @@ mod containers;
 mod control_flow;
 mod exec;
 mod filecheck;
+mod fuzz_targets;
 mod generators;
 mod generics;
 mod hlsl;

@@ -6,6 +6,7 @@ use fastrand::Rng;
 use waveopt_ir::{text, verify};
 use waveopt_passes::manager::{PassInfo, Pipeline, Registry};
 use waveopt_passes::reduce::{Candidate, reduce};
+use waveopt_test::fuzz::{Outcome, pass_pipeline};
 use waveopt_test::{Config, Llvm, Syntax, corpus, seeds};
 
 #[test]
@@ -34,14 +35,10 @@ fn any_text_is_a_pipeline_that_reads_back_or_an_error() {
     for seed in seeds(3000) {
         let mut rng = Rng::with_seed(seed);
         let text: String = (0..rng.usize(1..8)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect();
-        match Pipeline::parse(&text, &registry) {
-            Ok(pipeline) => {
-                let printed = pipeline.to_string();
-                assert_eq!(Pipeline::parse(&printed, &registry).unwrap().to_string(), printed, "{text:?}");
-                assert_eq!(pipeline.steps().len(), text.matches("dce").count() + text.matches("scalarizer").count());
-                accepted += 1;
-            }
-            Err(error) => assert_eq!(error.to_string().lines().count(), 3, "{text:?}"),
+        if pass_pipeline(text.as_bytes()) == Outcome::Valid {
+            let steps = Pipeline::parse(&text, &registry).unwrap().steps().len();
+            assert_eq!(steps, text.matches("dce").count() + text.matches("scalarizer").count());
+            accepted += 1;
         }
     }
     assert!(accepted >= seeds(3000).count() / 100);

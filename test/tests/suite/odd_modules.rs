@@ -1,9 +1,9 @@
 //! Every pass takes any module that verifies: it gives a valid one or a plain error, and never an internal one.
 
 use rayon::prelude::*;
-use waveopt_ir::{text, verify};
-use waveopt_passes::manager::{PassManager, Pipeline, Registry};
+use waveopt_passes::manager::Registry;
 use waveopt_test::check::parse;
+use waveopt_test::fuzz::run_passes;
 use waveopt_test::text_mutation::mutate;
 use waveopt_test::{Config, Syntax, corpus, seeds};
 
@@ -14,17 +14,11 @@ fn has_code(source: &str) -> bool {
 /// What each pass got wrong on this module.
 fn faults(source: &str) -> Vec<String> {
     let (Ok(module), registry) = (parse(source), Registry::builtin()) else { return Vec::new() };
-    let fault = |pass: &str| {
-        let mut after = module.clone();
-        match PassManager::new(&Pipeline::parse(pass, &registry).unwrap()).run(&mut after) {
-            Err(error) => error.is_internal().then(|| error.to_string()),
-            Ok(_) => match verify::verify(&after) {
-                Err(errors) => Some(format!("{pass} left it invalid: {}", errors.0[0])),
-                Ok(()) => parse(&text::print(&after)).err().map(|error| format!("after {pass}: {error}")),
-            },
-        }
-    };
-    registry.passes().iter().filter_map(|pass| fault(pass.name)).collect()
+    registry
+        .passes()
+        .iter()
+        .filter_map(|pass| Some(format!("{}: {}", pass.name, run_passes(module.clone(), pass.name).err()?)))
+        .collect()
 }
 
 #[test]

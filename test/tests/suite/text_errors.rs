@@ -1,6 +1,7 @@
 //! Bad text gets an error with its place and its cause, and never a panic.
 
 use waveopt_ir::{text, verify};
+use waveopt_test::fuzz::text_input;
 use waveopt_test::seeds;
 
 /// `line:column: message` of the first error, the verifier's included.
@@ -126,12 +127,6 @@ fn damaged_text_never_panics() {
                 _ => words[place] = other,
             }
         }
-        let Ok(module) = text::parse(words.concat().as_bytes(), "damaged.ll") else { continue };
-        let (printed, is_valid) = (text::print(&module), verify::verify(&module).is_ok());
-        if is_valid {
-            let again =
-                text::parse(printed.as_bytes(), "printed.ll").unwrap_or_else(|error| panic!("seed {seed}: {error}"));
-            assert_eq!(again.inst_count(), module.inst_count(), "seed {seed}");
-        }
+        std::panic::catch_unwind(|| text_input(words.concat().as_bytes())).unwrap_or_else(|_| panic!("seed {seed}"));
     }
 }

@@ -1,18 +1,9 @@
-//! What must hold for any bytes given to the binary readers. The fuzzer and the seeded mutation tests share it.
+//! Containers and bitcode.
 
 use waveopt_ir::dxil::container;
 use waveopt_ir::{Module, bitcode, text, verify};
 
-/// How far an input got.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Outcome {
-    /// The reader refused it.
-    Unreadable,
-    /// It was read, and the verifier refused it.
-    Invalid,
-    /// It is a valid module.
-    Valid,
-}
+use super::Outcome;
 
 /// Reads a container or bitcode, and writes it back if it is valid. Panics if anything but an error goes wrong.
 ///
