@@ -14,6 +14,8 @@
 ; CHECK:      f0b2 [label="a\\\"]; x -> y [\\\\N&amp;lt;\\n"];
 ; CHECK:      f0b1 -> {{f0b[0-9]+}} [label="T"];
 ; CHECK:      -> f0b1 [label="" style=dashed
+; CHECK:      label="@0";
+; CHECK-NEXT: f1b0 [label="{{(0123456789){20}\.\.\."}}];
 ; PLAIN:      f0b1 -> f0b1 [label="F"];
 
 declare void @wave() convergent
@@ -24,5 +26,10 @@ define void @f(i1 %p) convergent {
   call void @wave()
   br i1 %p, label %"a\22]; x -> y [\5CN&lt;\0A", label %1
 "a\22]; x -> y [\5CN&lt;\0A":
+  ret void
+}
+
+define void @0() {
+"012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789":
   ret void
 }

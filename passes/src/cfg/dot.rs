@@ -14,6 +14,9 @@ const DEEPEST_BOX: usize = 64;
 /// The most calls listed in a block, and case values on an edge.
 const MOST_LISTED: usize = 6;
 
+/// Graphviz refuses a string of over 16 KB, and a longer name would not be read anyway.
+const MOST_CHARACTERS: usize = 200;
+
 /// Writes one graph with every defined function of `module`. Scopes are drawn where `scopenested` has run.
 pub fn write(module: &Module, out: &mut dyn Write) -> io::Result<()> {
     let effects = Effects::new(module);
@@ -30,7 +33,8 @@ pub fn write(module: &Module, out: &mut dyn Write) -> io::Result<()> {
 
 /// Text that Graphviz shows as it is. It reads both backslash escapes and HTML entities in a label.
 fn escaped(text: &str) -> String {
-    text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    let (shown, rest) = text.split_at(text.char_indices().nth(MOST_CHARACTERS).map_or(text.len(), |(at, _)| at));
+    shown.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;") + if rest.is_empty() { "" } else { "..." }
 }
 
 /// The first few of `items`, escaped.
@@ -51,7 +55,7 @@ struct Drawing<'a> {
 
 impl Drawing<'_> {
     fn function(&mut self) -> io::Result<()> {
-        let name = escaped(&self.cx.global_name(self.body.function()).escape_debug().to_string());
+        let name = escaped(&self.cx.global_label(self.body.function()).escape_debug().to_string());
         writeln!(self.out, "subgraph cluster_f{} {{\nlabel=\"@{name}\";", self.number)?;
         let mut is_drawn = self.body.block_map(false);
         let (nest, mut depth) = (Nest::new(self.cx, self.body).ok(), 0);
@@ -89,8 +93,9 @@ impl Drawing<'_> {
     fn block(&mut self, block: Block) -> io::Result<()> {
         let Self { cx, body, effects, .. } = *self;
         let calls = body.insts(block).filter(|&inst| effects.is_convergent(cx, body, inst));
-        let callee =
-            |call| body.callee(cx, call).map_or("call", |callee| cx.global_name(callee)).escape_debug().to_string();
+        let callee = |call| {
+            body.callee(cx, call).map_or("call".into(), |callee| cx.global_label(callee)).escape_debug().to_string()
+        };
         let mut lines = listed(calls.map(callee));
         let style = if lines.is_empty() { "" } else { " style=filled fillcolor=gold" };
         lines.insert(0, escaped(&self.names.of(block)));
