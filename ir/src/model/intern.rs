@@ -38,8 +38,9 @@ pub(super) fn short_hash(key: &(impl Hash + ?Sized)) -> u32 {
     (hash ^ (hash >> 32)) as u32
 }
 
-/// The hash table reads both ends of a 64-bit hash.
-pub(super) fn widen(hash: u32) -> u64 {
+/// A stored 32-bit hash as `hashbrown` wants it, which reads both ends of a 64-bit one.
+#[inline]
+pub fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 

@@ -26,6 +26,7 @@ pub use globals::{
     DllStorage, Function, Global, GlobalData, GlobalKind, Linkage, ThreadLocal, UnnamedAddr, Variable, Visibility,
 };
 pub use handle::{Handle, HandleMap};
+pub use intern::widen as widen_hash;
 pub use layout::{DataLayout, LayoutError};
 pub use metadata::{Attachments, Md, Node, NodeData, Schema, SchemaData};
 pub use module::Module;

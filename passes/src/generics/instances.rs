@@ -10,7 +10,7 @@ use waveopt_ir::{
     Module, TypeKind, Value, remap,
 };
 
-use super::tables::{Tables, applied_name, cast_pointer, label};
+use super::tables::{Tables, applied_name, label, recast};
 use crate::util::clone::Cloner;
 
 /// For each parameter of a function, the table that it is bound to, if any. There is no `None` at the end.
@@ -73,7 +73,7 @@ impl Instances {
         let (cx, Some(source)) = (&module.cx, module.body(*generic)) else { return };
         let mut free = (0..).map(|index| Value::from(Arg::from_index(index)));
         let argument = |arg: Arg| match bindings.get(arg.index()).copied().flatten() {
-            Some(table) => Some(cast_pointer(cx, table, source.value_type(cx, arg)).into()),
+            Some(table) => Some(recast(cx, table, source.value_type(cx, arg)).into()),
             None => free.next(),
         };
         let args: Vec<Value> = source.args().filter_map(argument).collect();

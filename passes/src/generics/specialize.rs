@@ -22,7 +22,7 @@ use waveopt_ir::{
 };
 
 use super::instances::{Bindings, Instances, can_copy, unbound, unbound_attributes};
-use super::tables::{Tables, applied_name, cast_pointer};
+use super::tables::{Tables, applied_name, recast};
 use crate::manager::{ModuleContext, Pass, PassError, PassInfo, PassResult};
 use crate::util::dead::erase_dead;
 use crate::util::globals::{remove_globals, unreached};
@@ -164,7 +164,7 @@ impl Specializer {
             Op::Load(_) => self.table_of(cx, body, body.operand(inst, 0)).and_then(|_| simplify(cx, body, None, inst)),
             Op::Cast(waveopt_ir::CastOp::Bitcast) if is_pointer => {
                 let pointer = body.operand(inst, 0).as_const().filter(|&pointer| self.is_known(cx, body, pointer))?;
-                Some(cast_pointer(cx, pointer, body.inst(inst).ty).into())
+                Some(recast(cx, pointer, body.inst(inst).ty).into())
             }
             Op::Phi | Op::Select | Op::ExtractValue(_) | Op::Gep(_) if is_pointer => simplify(cx, body, None, inst)
                 .filter(|value| value.as_const().is_some_and(|pointer| self.is_known(cx, body, pointer))),
@@ -264,7 +264,7 @@ impl Specializer {
                 cx.address_of(table.global)
             }
         };
-        Ok(Some(cast_pointer(cx, pointer, body.inst(call).ty).into()))
+        Ok(Some(recast(cx, pointer, body.inst(call).ty).into()))
     }
 
     /// A listed table is the same in every module, whatever its linkage.

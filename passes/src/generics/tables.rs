@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 use waveopt_ir::generics::{Identity, listed_tables, set_listed_tables, without_casts};
 use waveopt_ir::text::{const_text, global_text};
-use waveopt_ir::{
-    CastOp, Const, Context, Flags, Global, GlobalData, GlobalKind, IndexMap, Linkage, Module, Op, Type, Variable, remap,
-};
+use waveopt_ir::{Const, Context, Global, GlobalData, GlobalKind, IndexMap, Linkage, Module, Type, Variable, remap};
+
+use crate::util::globals::cast_pointer;
 
 /// A name longer than this is cut and ends in its hash, since `Pair<T, T>` doubles a name at each level.
 const LONGEST_NAME: usize = 512;
@@ -72,7 +72,7 @@ impl Tables {
             return Ok(Table { global, is_new: false });
         }
         let pointer = cx.pointer_type(Type::I8, 0);
-        let entries: Vec<Const> = entries.iter().map(|&entry| cast_pointer(cx, entry, pointer)).collect();
+        let entries: Vec<Const> = entries.iter().map(|&entry| recast(cx, entry, pointer)).collect();
         let ty = cx.array_type(pointer, entries.len() as u64);
         let variable =
             Variable { constant: true, initializer: Some(cx.const_aggregate(ty, &entries)), ..Variable::default() };
@@ -96,8 +96,7 @@ impl Tables {
                 if !cx.is_declaration(global) {
                     tables.compare(cx, first, &entries(cx, global), &global_text(cx, global))?;
                 }
-                replacements
-                    .push((global, cast_pointer(cx, cx.address_of(first), cx.const_type(cx.address_of(global)))));
+                replacements.push((global, recast(cx, cx.address_of(first), cx.const_type(cx.address_of(global)))));
             }
         }
         if !replacements.is_empty() {
@@ -164,10 +163,7 @@ fn entries(cx: &Context, table: Global) -> Vec<Const> {
     (0..MOST_ENTRIES).map_while(|index| cx.const_element(contents, index)).collect()
 }
 
-/// A constant pointer as one of another type.
-pub(super) fn cast_pointer(cx: &Context, pointer: Const, to: Type) -> Const {
-    let pointer = without_casts(cx, pointer);
-    let from = cx.const_type(pointer);
-    let cast = if cx.address_space(from) == cx.address_space(to) { CastOp::Bitcast } else { CastOp::AddrSpaceCast };
-    if from == to { pointer } else { cx.const_expr(Op::Cast(cast), Flags::empty(), to, &[pointer]) }
+/// A constant pointer as one of another type, with one cast in place of any that it had.
+pub(super) fn recast(cx: &Context, pointer: Const, to: Type) -> Const {
+    cast_pointer(cx, without_casts(cx, pointer), to)
 }

@@ -6,7 +6,7 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
-use waveopt_ir::{Access, Body, Editor, Inst, Op, Type, Value};
+use waveopt_ir::{Access, Body, Editor, Inst, Op, Type, Value, widen_hash};
 
 /// An operation, its result type and its operands, in a form that `a + b` and `b + a` share, as do `a < b` and `b > a`.
 /// Flags, metadata and alignment are no part of it.
@@ -75,11 +75,6 @@ struct Member<S> {
     scope: S,
 }
 
-/// The table takes its bucket from the low bits and its tag from the high ones.
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
-}
-
 impl<S: Copy + Eq + Hash> Member<S> {
     #[inline]
     fn is(&self, body: &Body, hash: u32, key: Key<'_>, scope: S) -> bool {
@@ -97,13 +92,13 @@ impl<S: Copy + Eq + Hash> ValueTable<S> {
     #[inline]
     pub fn find(&self, body: &Body, key: Key<'_>, scope: S) -> Option<Inst> {
         let hash = FxBuildHasher.hash_one((key, scope)) as u32;
-        self.0.find(spread(hash), |member| member.is(body, hash, key, scope)).map(|member| member.inst)
+        self.0.find(widen_hash(hash), |member| member.is(body, hash, key, scope)).map(|member| member.inst)
     }
 
     /// Takes out an instruction whose key has not changed since it was added.
     pub fn forget(&mut self, body: &Body, inst: Inst, scope: S) {
         let hash = FxBuildHasher.hash_one((Key::of(body, inst), scope)) as u32;
-        if let Ok(entry) = self.0.find_entry(spread(hash), |member| member.inst == inst) {
+        if let Ok(entry) = self.0.find_entry(widen_hash(hash), |member| member.inst == inst) {
             entry.remove();
         }
     }
@@ -114,7 +109,11 @@ impl<S: Copy + Eq + Hash> ValueTable<S> {
     pub fn leader(&mut self, body: &Body, inst: Inst, scope: S) -> &mut Inst {
         let key = Key::of(body, inst);
         let hash = FxBuildHasher.hash_one((key, scope)) as u32;
-        match self.0.entry(spread(hash), |member| member.is(body, hash, key, scope), |member| spread(member.hash)) {
+        match self.0.entry(
+            widen_hash(hash),
+            |member| member.is(body, hash, key, scope),
+            |member| widen_hash(member.hash),
+        ) {
             Entry::Occupied(entry) => &mut entry.into_mut().inst,
             Entry::Vacant(entry) => &mut entry.insert(Member { hash, inst, scope }).into_mut().inst,
         }

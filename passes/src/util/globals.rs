@@ -94,9 +94,14 @@ pub fn is_exported(cx: &Context, global: Global) -> bool {
 
 /// A constant address as one of a `pointee`: a `bitcast` where pointers are typed and it points to something else.
 pub fn cast_address(cx: &Context, address: Const, pointee: Type) -> Const {
-    let from = cx.const_type(address);
-    let to = cx.pointer_type(pointee, cx.address_space(from).unwrap_or(0));
-    if from == to { address } else { cx.const_expr(Op::Cast(CastOp::Bitcast), Flags::empty(), to, &[address]) }
+    cast_pointer(cx, address, cx.pointer_type(pointee, cx.address_space(cx.const_type(address)).unwrap_or(0)))
+}
+
+/// A constant pointer as one of the pointer type `to`.
+pub fn cast_pointer(cx: &Context, pointer: Const, to: Type) -> Const {
+    let from = cx.const_type(pointer);
+    let cast = if cx.address_space(from) == cx.address_space(to) { CastOp::Bitcast } else { CastOp::AddrSpaceCast };
+    if from == to { pointer } else { cx.const_expr(Op::Cast(cast), Flags::empty(), to, &[pointer]) }
 }
 
 /// The globals that nothing exported, and nothing that the `dx.*` metadata needs, reaches.

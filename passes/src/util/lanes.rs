@@ -2,8 +2,8 @@
 
 use waveopt_ir::{Builder, Context, IntPredicate, Op, Type, Value};
 
-/// No pass takes apart a vector of more lanes than this. HLSL allows 1,024.
-pub const MAX_LANES: u32 = 1 << 16;
+/// No pass takes apart a vector wider than the readers accept, which only a library's caller can make.
+pub const MAX_LANES: u32 = waveopt_ir::text::MAX_LANES as u32;
 
 /// The `i64` lane number that DXC's passes, but for the scalarizer, write.
 pub fn lane_index(cx: &Context, lane: usize) -> Value {
