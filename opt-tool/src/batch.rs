@@ -23,10 +23,11 @@ pub fn plan(named: &[PathBuf], files: &[PathBuf], folder: &Path, extensions: &[&
     if files.iter().any(|file| input::is_stdin(file)) {
         return Err(Error::new("--out-dir names outputs after their inputs, and stdin has no name; use -o"));
     }
+    let named_folders: HashMap<_, _> =
+        named.iter().filter(|path| path.is_dir()).map(|path| (&**path, real(path))).collect();
     // A file that is named twice runs once.
-    let files: IndexMap<_, _> =
-        files.iter().map(|file| (real_folder_of(file).join(file.file_name().unwrap_or_default()), file)).collect();
-    let folders = named.iter().map(|path| if path.is_dir() { real(path) } else { real_folder_of(path) });
+    let files: IndexMap<_, _> = files.iter().map(|file| (place_of(file, &named_folders), file)).collect();
+    let folders = named.iter().map(|path| named_folders.get(&**path).cloned().unwrap_or_else(|| real_folder_of(path)));
     let common = |mut root: PathBuf, folder: PathBuf| {
         while !folder.starts_with(&root) && root.pop() {}
         root
@@ -38,7 +39,7 @@ pub fn plan(named: &[PathBuf], files: &[PathBuf], folder: &Path, extensions: &[&
     for (real, &file) in &files {
         let below =
             real.strip_prefix(&root).unwrap_or(real).components().filter(|part| matches!(part, Component::Normal(_)));
-        let own = file.extension().filter(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)));
+        let own = file.extension().filter(|_| input::has_extension(file, extensions));
         let extension = own.unwrap_or(extensions[0].as_ref());
         let output = folder.join(below.collect::<PathBuf>()).with_extension(extension);
         let place = identity(&output);
@@ -75,6 +76,14 @@ fn real(path: &Path) -> PathBuf {
         Some(existing.canonicalize().ok()?.components().chain(path.strip_prefix(existing).ok()?.components()).collect())
     };
     path.ancestors().find_map(resolved).unwrap_or_else(|| path.clone())
+}
+
+/// The absolute path of an input. Below a folder that was named, links stay as they are, so that outputs mirror it.
+fn place_of(file: &Path, named_folders: &HashMap<&Path, PathBuf>) -> PathBuf {
+    let mut above = file.ancestors().take_while(|path| path.file_name().is_some()).filter_map(Path::parent);
+    above
+        .find_map(|folder| Some(named_folders.get(folder)?.join(file.strip_prefix(folder).ok()?)))
+        .unwrap_or_else(|| real_folder_of(file).join(file.file_name().unwrap_or_default()))
 }
 
 fn real_folder_of(file: &Path) -> PathBuf {

@@ -8,7 +8,7 @@ use waveopt_ir::{Module, bitcode, text};
 use waveopt_passes::{hlsl, legalize};
 
 use crate::error::Error;
-use crate::input::Source;
+use crate::input::{Source, has_extension};
 use crate::output;
 
 /// What `-emit` can ask for.
@@ -53,8 +53,7 @@ impl Emit {
 
     /// The kind that an output's extension asks for; text if it asks for none.
     pub fn for_path(path: &Path) -> Self {
-        let matches = |known: &&str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(known));
-        Self::value_variants().iter().copied().find(|kind| kind.extensions().iter().any(matches)).unwrap_or(Self::Text)
+        Self::value_variants().iter().copied().find(|kind| has_extension(path, kind.extensions())).unwrap_or(Self::Text)
     }
 
     /// Writes `module` to `path`, or to stdout for `-`. What the output cannot keep of the input is told to `log`.

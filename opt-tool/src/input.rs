@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use waveopt_filecheck::walk::files_below;
 use waveopt_ir::dxil::container::{self, Container};
 use waveopt_ir::{Module, bitcode, text};
 
@@ -85,6 +86,7 @@ fn source_language(bytes: &[u8]) -> Option<&'static str> {
     const SAMPLE_BYTES: usize = 64 * 1024;
     const IR: &[&str] = &["define ", "declare ", "target ", "source_filename", "attributes #", "@", "!0 "];
     const SPIRV: &[&str] = &["OpCapability ", "OpMemoryModel "];
+    const C_ARRAY: &[&str] = &["const unsigned char ", "const BYTE "];
     const HLSL: &[&str] = &[
         "#include",
         "#define",
@@ -106,7 +108,10 @@ fn source_language(bytes: &[u8]) -> Option<&'static str> {
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(SAMPLE_BYTES)]);
     let has =
         |starts: &[&str]| text.lines().any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)));
-    if has(IR) {
+    // A header opens with its disassembly, inside `#if 0`.
+    if (text.starts_with("#if 0") && has(&["; "])) || has(C_ARRAY) {
+        Some("a C header, as from `dxc -Fh`; pass the container that `dxc -Fo` writes, or the text from `dxc -Fc`")
+    } else if has(IR) {
         None
     } else if has(SPIRV) {
         Some("SPIR-V assembly, not LLVM IR or DXIL; compile the shader without -spirv")
@@ -134,24 +139,20 @@ pub fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
             continue;
         }
         let before = files.len();
-        for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
-            let file = match entry {
-                Ok(entry) => entry.into_path(),
-                Err(error) => {
-                    // It fails again when its turn comes, which does not stop the rest.
-                    files.push(error.path().unwrap_or(path).to_owned());
-                    continue;
-                }
-            };
-            let is_module =
-                file.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)));
-            files.extend((is_module && !file.is_dir()).then_some(file));
-        }
+        let listing = files_below(path, |_| false);
+        files.extend(listing.files.into_iter().filter(|file| has_extension(file, &EXTENSIONS)));
+        // These fail again when their turn comes, which does not stop the rest.
+        files.extend(listing.unreadable.into_iter().map(|(folder, _)| folder));
         if files.len() == before {
             return Err(Error::new(format!("{} holds no .{} file", path.display(), EXTENSIONS.join(", ."))));
         }
     }
     Ok(files)
+}
+
+/// Whether `path` ends in one of `extensions`, in either case.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }
 
 /// The size of a file, or zero if that is not known.

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use rayon::prelude::*;
-use waveopt_filecheck::Diagnostic;
 use waveopt_filecheck::runner::{self, Config};
 use waveopt_filecheck::update::{self, HandWritten, Update};
 
@@ -51,10 +50,11 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     Ok(u8::from(has_failed).into())
 }
 
-fn update_one(path: &Path, config: &Config, args: &Args) -> Result<Update, Diagnostic> {
-    let update = update::regenerate(path, config, if args.force { HandWritten::Replace } else { HandWritten::Keep })?;
+fn update_one(path: &Path, config: &Config, args: &Args) -> Result<Update, Error> {
+    let hand_written = if args.force { HandWritten::Replace } else { HandWritten::Keep };
+    let update = update::regenerate(path, config, hand_written).map_err(|error| Error::Rendered(error.to_string()))?;
     if let (Update::Stale(contents), false) = (&update, args.check) {
-        update::save(path, contents)?;
+        output::write_all(path, contents)?;
     }
     Ok(update)
 }

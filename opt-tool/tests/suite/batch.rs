@@ -67,3 +67,32 @@ fn an_unreadable_folder_does_not_stop_the_rest() {
     assert_eq!(run.stderr.contains("cannot read in/locked"), is_locked, "{run:?}");
     assert!(run.status == Some(is_locked.into()) && w.read("out/z.ll").contains("@f"), "{run:?}");
 }
+
+#[cfg(unix)]
+#[test]
+fn linked_folders_are_followed_once_and_keep_their_names() {
+    let w = workspace();
+    let test = format!("; RUN: true\n{MODULE}");
+    w.write("in/z/a.ll", &test).write("library/b.ll", &test).write("outside.ll", "define");
+    for (link, target) in [
+        ("in/common", "../library"),
+        ("in/common-again", "../library"),
+        ("in/latest", "z"),
+        ("in/up", ".."),
+        ("in/broken", "nowhere"),
+        ("in/itself", "itself"),
+        ("library/back", "../in"),
+        ("library/here", "."),
+        ("shortcut", "in"),
+    ] {
+        std::os::unix::fs::symlink(target, w.path(link)).unwrap();
+    }
+    for (folder, out) in [("in", "out"), ("shortcut/", "second")] {
+        w.succeeds(&format!("{folder} -dce --out-dir {out}"));
+        let written = waveopt_test::corpus::walk(&w.path(out), "ll");
+        assert_eq!(written, ["common/b.ll", "z/a.ll"].map(|name| w.path(out).join(name)));
+    }
+    assert!(w.succeeds("test in -v").stdout.contains("\n2 PASS in"));
+    w.succeeds("in -dce --out-dir in");
+    assert!(w.path("in/common").is_symlink() && !w.read("library/b.ll").contains("%dead"));
+}

@@ -19,3 +19,15 @@ fn an_empty_value_in_a_pipeline_file_is_named_in_a_users_words() {
     let run = w.fails("run a.ll -pipeline=a.yaml", "null is not allowed here");
     assert!(run.stderr.contains("a.yaml:3:"), "{run:?}");
 }
+
+#[test]
+fn a_c_header_is_refused_by_name() {
+    let w = workspace();
+    let array = "const unsigned char g_main[] = {\n  0x44, 0x58, 0x42, 0x43\n};\n";
+    // The array of a long header lies past the part that is looked at.
+    let header = |functions| format!("#if 0\n;\n; Input signature:\n{}#endif\n\n{array}", MODULE.repeat(functions));
+    for saved in [header(1), header(2000).replace('\n', "\r\n"), format!("\u{feff}{}", header(1)), array.to_owned()] {
+        w.write("a.h", saved).fails("a.h", "a.h is a C header, as from `dxc -Fh`; pass the container");
+    }
+    w.write("a.hlsl", "#if 0\n#endif\nvoid main() {}\n").fails("a.hlsl", "a.hlsl is HLSL source");
+}

@@ -23,6 +23,7 @@ pub mod runner;
 mod shell;
 mod source;
 pub mod update;
+pub mod walk;
 
 pub use check::{CheckFile, Options, Verdict};
 pub use diagnostic::Diagnostic;

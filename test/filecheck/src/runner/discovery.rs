@@ -1,9 +1,11 @@
 //! Finds the test files under a path.
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Config;
+use crate::walk::{Listing, files_below};
 
 /// Folders with these names hold files that tests read or write.
 const SKIPPED_FOLDERS: [&str; 2] = ["Inputs", "Output"];
@@ -14,24 +16,15 @@ pub fn discover(root: &Path, config: &Config) -> io::Result<Vec<PathBuf>> {
     if !root.metadata().map_err(|error| about(root, error))?.is_dir() {
         return Ok(vec![root.to_owned()]);
     }
-    let (mut tests, mut folders) = (Vec::new(), vec![root.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        for entry in folder.read_dir().map_err(|error| about(&folder, error))? {
-            let entry = entry.map_err(|error| about(&folder, error))?;
-            let (path, name) = (entry.path(), entry.file_name());
-            if name.as_encoded_bytes().starts_with(b".") || SKIPPED_FOLDERS.iter().any(|skipped| name == *skipped) {
-                continue;
-            }
-            // A link to a folder is not followed, since it may lead back here.
-            if entry.file_type().map_err(|error| about(&path, error))?.is_dir() {
-                folders.push(path);
-            } else if config.extensions.iter().any(|extension| path.extension() == Some(extension.as_ref())) {
-                tests.push(path);
-            }
-        }
+    let is_skipped = |name: &OsStr| {
+        name.as_encoded_bytes().starts_with(b".") || SKIPPED_FOLDERS.iter().any(|skipped| name == *skipped)
+    };
+    let Listing { mut files, unreadable } = files_below(root, is_skipped);
+    if let Some((folder, cause)) = unreadable.into_iter().next() {
+        return Err(about(&folder, cause));
     }
-    tests.sort();
-    Ok(tests)
+    files.retain(|path| config.extensions.iter().any(|extension| path.extension() == Some(extension.as_ref())));
+    Ok(files)
 }
 
 /// Selects tests by a regex on their paths.

@@ -1,8 +1,6 @@
 //! Edits a file by lines, keeping its encoding, its line breaks and every byte of the lines that stay.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
-use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 
@@ -63,18 +61,4 @@ impl<'b> LineEditor<'b> {
         }
         [self.byte_order_mark, &text].concat()
     }
-}
-
-/// Replaces a file in one step, so that a failure leaves it as it was. Follows links and keeps permissions.
-pub(super) fn replace_file(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let path = path.canonicalize()?;
-    let permissions = path.metadata()?.permissions();
-    if permissions.readonly() {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
-    }
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(contents)?;
-    file.as_file().set_permissions(permissions)?;
-    file.persist(&path)?;
-    Ok(())
 }

@@ -85,12 +85,6 @@ pub fn regenerate(path: &Path, config: &Config, hand_written: HandWritten) -> Re
     Ok(if contents == bytes { Update::Current } else { Update::Stale(contents) })
 }
 
-/// Gives a test file new contents in one step, so that a failure leaves it as it was.
-pub fn save(path: &Path, contents: &[u8]) -> Result<(), Diagnostic> {
-    edit::replace_file(path, contents)
-        .map_err(|error| Diagnostic::new(format!("cannot write {}: {error}", path.display())))
-}
-
 fn record(test: &TestFile, source: &Source, config: &Config) -> Result<Vec<Recording>, Diagnostic> {
     let mut shell = test.shell(config);
     shell.recorder = Some((test.absolute_path.clone(), Vec::new()));

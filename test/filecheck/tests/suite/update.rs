@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use waveopt_filecheck::runner::{Config, Outcome, run_test};
-use waveopt_filecheck::update::{HandWritten, Update, regenerate, save};
+use waveopt_filecheck::update::{HandWritten, Update, regenerate};
 
 use crate::{Folder, as_saved, assert_contains};
 
@@ -65,7 +65,7 @@ impl Test {
     fn update_bytes(&self, hand_written: HandWritten) -> Vec<u8> {
         let update = self.regenerate(hand_written).unwrap_or_else(|error| panic!("{error}"));
         let Update::Stale(contents) = update else { panic!("{update:?}") };
-        save(&self.path, &contents).unwrap();
+        std::fs::write(&self.path, &contents).unwrap();
         let report = run_test(&self.path, &Config::default());
         assert_eq!(report.outcome, Outcome::Passed, "{}", report.log);
         assert_eq!(self.regenerate(HandWritten::Keep), Ok(Update::Current));

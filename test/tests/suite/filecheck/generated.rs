@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use waveopt_filecheck::runner;
-use waveopt_filecheck::update::{HandWritten, Update, regenerate, save};
+use waveopt_filecheck::update::{HandWritten, Update, regenerate};
 use waveopt_test::{Config, Llvm, Syntax, seeds};
 
 use super::Case;
@@ -15,7 +15,7 @@ fn with_checks(module: &str) -> String {
     std::fs::write(&path, format!("; RUN: FileCheck %s < %S/output\n{module}")).unwrap();
     let update = || regenerate(&path, &config, HandWritten::Keep).unwrap_or_else(|error| panic!("{error}"));
     let Update::Stale(contents) = update() else { panic!("no checks were written") };
-    save(&path, &contents).unwrap();
+    std::fs::write(&path, &contents).unwrap();
     assert_eq!(update(), Update::Current);
     String::from_utf8(contents).unwrap()
 }
