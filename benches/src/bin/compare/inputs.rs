@@ -10,13 +10,15 @@ use waveopt_test::{Syntax, corpus};
 
 use crate::Result;
 
-const CORPUS: [&str; 3] = ["corpus/llvm", "corpus/shaders/final", "corpus/shaders/before/scalarizer"];
+const CORPUS: [&str; 3] = ["corpus/llvm", "corpus/shaders/final", "corpus/shaders/before"];
 
 pub struct Input {
     pub name: String,
     pub path: PathBuf,
     pub bytes: u64,
     pub dialect: Dialect,
+    /// The pass that DXC was about to run on it.
+    pub comes_before: Option<String>,
 }
 
 /// Which peers can read a module.
@@ -26,8 +28,8 @@ pub enum Dialect {
     Llvm,
     /// DXC, and LLVM if it is given another data layout.
     Dxil,
-    /// Generated for DXC. LLVM is timed on the same programs in its own dialect.
-    GeneratedDxil,
+    /// Only DXC: its modules between passes, and generated ones that LLVM gets in its own dialect.
+    DxcOnly,
 }
 
 /// `files` if there are any; otherwise the corpus, and modules generated into `scratch`.
@@ -53,13 +55,14 @@ fn describe(path: PathBuf) -> Result<Input> {
     let bytes = file.metadata()?.len();
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let mut lines = BufReader::new(file).split(b'\n').map_while(|line| line.ok());
-    let dialect = match stem.starts_with("dxil-") {
-        true => Dialect::GeneratedDxil,
+    let folder = |up| path.ancestors().nth(up).and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    let comes_before = (folder(2) == "before").then(|| folder(1).into_owned());
+    let dialect = match stem.starts_with("dxil-") || comes_before.is_some() {
+        true => Dialect::DxcOnly,
         false if lines.any(|line| line.starts_with(b"target triple = \"dxil-ms-dx\"")) => Dialect::Dxil,
         false => Dialect::Llvm,
     };
-    let folder = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-    Ok(Input { name: format!("{folder}/{stem}"), path, bytes, dialect })
+    Ok(Input { name: format!("{}/{stem}", folder(1)), path, bytes, dialect, comes_before })
 }
 
 /// Writes modules of 10 KB, 100 KB and so on, in both dialects and both layouts.

@@ -53,7 +53,7 @@ struct Args {
     generate: Option<PathBuf>,
 }
 
-/// Below this, start-up decides a process's time and the peers' timers are too coarse for a pass.
+/// Below this, start-up decides a process's time.
 const LARGE_BYTES: u64 = 100_000;
 /// Timing every pass on larger modules takes hours.
 const LARGEST_FOR_SINGLE_PASSES: u64 = 2_000_000;
@@ -117,7 +117,7 @@ impl Bench<'_> {
     fn processes(&self, peer: &Peer, inputs: &[&Input], pipeline: &str) -> Result<()> {
         let task = if pipeline.is_empty() { "no pass" } else { pipeline };
         let mut table = Table::processes(&format!("Whole process beside {peer}: {task}"));
-        for input in inputs {
+        for input in inputs.iter().filter(|input| input.comes_before.as_ref().is_none_or(|next| next == "scalarizer")) {
             let (mut ours, mut theirs) = (self.ours(input, pipeline), peer.command(input, pipeline));
             ours.args(self.args.jobs.map(|jobs| format!("-j{jobs}"))).arg("-S");
             theirs.arg("-S");
@@ -139,7 +139,12 @@ impl Bench<'_> {
         let limit = if is_all { LARGEST_FOR_SINGLE_PASSES } else { u64::MAX };
         for pass in passes.into_iter().filter(|pass| peer.has(pass)) {
             let mut table = Table::passes(&format!("One pass on one thread beside {peer}: {pass}"));
-            for input in inputs.iter().filter(|input| (LARGE_BYTES..limit).contains(&input.bytes)) {
+            let suits = |input: &Input| match &input.comes_before {
+                Some(next) if next.ends_with(pass) => true,
+                Some(next) if next != "scalarizer" => false,
+                _ => (LARGE_BYTES..limit).contains(&input.bytes),
+            };
+            for input in inputs.iter().filter(|input| suits(input)) {
                 let costs = self.single_pass(peer, input, pass);
                 table.add(Row { name: &input.name, bytes: input.bytes, costs }, true);
             }
@@ -149,23 +154,16 @@ impl Bench<'_> {
     }
 
     fn single_pass(&self, peer: &Peer, input: &Input, pass: &str) -> Result<[Cost; 2]> {
-        let (mut ours, mut theirs, mut idle) =
-            (self.ours(input, pass), peer.command(input, pass), peer.command(input, ""));
-        for command in [&mut ours, &mut theirs, &mut idle] {
+        let (mut ours, mut theirs) = (self.ours(input, pass), peer.command(input, pass));
+        ours.args(["-j1", "-time-trace=-"]);
+        // The totals are kept, whatever the granularity.
+        theirs.args(["-time-trace", "-time-trace-file=-", "-time-trace-granularity=1000000000"]);
+        for command in [&mut ours, &mut theirs] {
             command.args(["-disable-output", "-disable-verify"]);
         }
-        ours.args(["-j1", "-time-trace=-"]);
-        let ours = || measure::our_passes(&mut ours).map(Cost::of_pass);
-        if let Peer::Llvm(_) = peer {
-            theirs.arg("-time-passes");
-            return self.args.repeats.in_turn(ours, || measure::their_passes(&mut theirs).map(Cost::of_pass));
-        }
-        // DXC's opt has no timer, so its pass costs what it adds to the process.
-        let mut without = f64::INFINITY;
-        let [ours, with] = self.args.repeats.in_turn(ours, || {
-            without = without.min(measure::process(&mut idle, &self.scratch)?.cpu);
-            measure::process(&mut theirs, &self.scratch)
-        })?;
-        if with.cpu > without { Ok([ours, Cost::of_pass(with.cpu - without)]) } else { Err("lost in the noise".into()) }
+        self.args.repeats.in_turn(
+            || measure::our_passes(&mut ours).map(Cost::of_pass),
+            || measure::their_passes(&mut theirs).map(Cost::of_pass),
+        )
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use serde_json::Value;
 use wait4::Wait4;
 
 use crate::Result;
@@ -73,37 +74,42 @@ pub fn process(command: &mut Command, output: &Path) -> Result<Cost> {
     Ok(Cost { wall, cpu: (end.rusage.utime + end.rusage.stime).as_secs_f64(), memory: end.rusage.maxrss })
 }
 
-fn output(command: &mut Command) -> Result<std::process::Output> {
+/// The Chrome trace that a command writes to stdout.
+fn trace(command: &mut Command) -> Result<Vec<Value>> {
     let output = command.output()?;
-    if output.status.success() { Ok(output) } else { Err(output.status.to_string().into()) }
+    if !output.status.success() {
+        return Err(output.status.to_string().into());
+    }
+    Ok(serde_json::from_value(serde_json::from_slice::<Value>(&output.stdout)?["traceEvents"].take())?)
 }
 
-/// The seconds in passes and their analyses, from the trace that waveopt writes to stdout.
+fn seconds(event: &Value) -> f64 {
+    event["dur"].as_f64().unwrap_or(0.0) / 1e6
+}
+
+/// The seconds that waveopt spends in passes and their analyses.
 pub fn our_passes(command: &mut Command) -> Result<f64> {
-    let trace: serde_json::Value = serde_json::from_slice(&output(command)?.stdout)?;
-    let events = trace["traceEvents"].as_array().ok_or("the trace has no events")?;
-    Ok(events.iter().filter(|event| event["cat"] == "pass").filter_map(|event| event["dur"].as_f64()).sum::<f64>()
-        / 1e6)
+    Ok(trace(command)?.iter().filter(|event| event["cat"] == "pass").map(seconds).sum())
 }
 
-/// The seconds in passes and their analyses, from a peer's `-time-passes` report.
+/// The seconds that a peer spends in passes and their analyses.
 pub fn their_passes(command: &mut Command) -> Result<f64> {
-    let report = String::from_utf8_lossy(&output(command)?.stderr).into_owned();
-    timing_report(&report).filter(|&seconds| seconds > 0.0).ok_or_else(|| "too fast for its timer".into())
+    outermost_pass(&trace(command)?).ok_or_else(|| "too fast for its timer".into())
 }
 
-fn timing_report(report: &str) -> Option<f64> {
-    let wall = |section: &str| section.split_once('(')?.1.split_once(" wall clock)")?.0.parse::<f64>().ok();
-    report.split("execution timing report").skip(1).map(wall).sum()
+/// A pass's total includes its analyses, and an adaptor's includes its passes.
+fn outermost_pass(events: &[Value]) -> Option<f64> {
+    let is_pass = |name: &str| name.starts_with("Total ") && (name.contains("Pass") || name.ends_with("OptModule"));
+    let passes = events.iter().filter(|event| event["name"].as_str().is_some_and(is_pass));
+    passes.map(seconds).filter(|&seconds| seconds > 0.0).reduce(f64::max)
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
-    fn a_peers_time_has_passes_and_analyses_but_not_parsing() {
-        let report = "Analysis execution timing report\nTotal Execution Time: 9 seconds (0.25 wall clock)\n\
-                      ... Pass execution timing report ...\nTotal Execution Time: 9 seconds (0.5 wall clock)\n\
-                      LLVM IR Parsing\nTotal Execution Time: 9 seconds (4.0 wall clock)\n";
-        assert_eq!(super::timing_report(report), Some(0.75));
+    fn a_peers_time_is_that_of_its_outermost_pass_without_parsing() {
+        let totals = [("Upgrade debug info", 9e6), ("DCEPass", 25e4), ("ModuleToFunctionPassAdaptor", 5e5)];
+        let events = totals.map(|(name, dur)| serde_json::json!({ "name": format!("Total {name}"), "dur": dur }));
+        assert_eq!(super::outermost_pass(&events), Some(0.5));
     }
 }

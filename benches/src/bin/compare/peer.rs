@@ -19,7 +19,7 @@ impl Peer {
 
     pub fn reads(&self, input: &Input) -> bool {
         match self {
-            Self::Llvm(_) => input.dialect != Dialect::GeneratedDxil,
+            Self::Llvm(_) => input.dialect != Dialect::DxcOnly,
             Self::Dxc(_) => input.dialect != Dialect::Llvm,
         }
     }

@@ -38,7 +38,7 @@ impl Table {
             Ok(costs) if !is_large => self.small.push(costs),
             Ok([ours, theirs]) => {
                 print!(
-                    "{start} | {:.2} | {:.2} | {:.1}x |",
+                    "{start} | {:.3} | {:.3} | {:.1}x |",
                     ours.wall * 1e3,
                     theirs.wall * 1e3,
                     theirs.wall / ours.wall
@@ -55,7 +55,7 @@ impl Table {
 
     pub fn finish(self) {
         println!();
-        for (size, costs) in [("100 KB and over", &self.large), ("under 100 KB", &self.small)] {
+        for (size, costs) in [("above", &self.large), ("under 100 KB", &self.small)] {
             if costs.is_empty() {
                 continue;
             }
@@ -67,6 +67,9 @@ impl Table {
             print!("- Geometric mean of {} inputs {size}: speed-up {}", costs.len(), ratios(|cost| cost.wall));
             if self.is_processes {
                 print!(", in CPU time {}, less memory {}", ratios(|cost| cost.cpu), ratios(|cost| cost.memory as f64));
+            } else {
+                let total = |tool: usize| costs.iter().map(|pair| pair[tool].wall).sum::<f64>();
+                print!(", in total time {:.2}x", total(1) / total(0));
             }
             println!(".");
         }
