@@ -16,6 +16,7 @@ mod expected;
 mod line_ends;
 mod lower;
 mod print;
+mod repeats;
 mod scan;
 mod shape;
 mod syntax;

@@ -11,8 +11,9 @@ use rustc_hash::FxHashMap;
 use waveopt_grammar::Grammar;
 
 use super::error::{Result, fail};
+use super::repeats::Abridged;
 use super::shape::Shape;
-use super::syntax::{FlatNode, Piece, Rule, Source, Syntax, flatten, roots, rule_of};
+use super::syntax::{Edge, FlatNode, Piece, Rule, Source, Syntax, edges, flatten, roots, rule_of};
 use super::{MAX_TEXT_LEN, expected};
 use crate::parallel;
 
@@ -47,6 +48,13 @@ pub(super) struct Evidence {
 }
 
 impl Evidence {
+    /// Has pest parse a text, and notes what it shows.
+    fn parse<'t>(&mut self, rule: Rule, text: &'t str) -> Option<impl Iterator<Item = Edge> + use<'t>> {
+        let pairs = Grammar::parse(rule, text).ok()?;
+        self.observe(pairs.clone());
+        Some(edges(pairs))
+    }
+
     fn observe(&mut self, pairs: Pairs<'_, Rule>) {
         let is_number = |name: &str| name.bytes().all(|byte| byte.is_ascii_digit());
         for node in pairs.flatten() {
@@ -226,37 +234,39 @@ impl<'a> Scanner<'a> {
     fn tree(&mut self, piece: &str, chunk: &mut Chunk<'a>) -> Option<&'a [FlatNode]> {
         chunk.shifts.push(0);
         if self.shape.read(piece.as_bytes()).is_none() {
-            return self.parse(Rule::piece, piece, &mut chunk.evidence, |position| (position, 0));
+            return self.parse_uncut(Rule::piece, piece, &mut chunk.evidence);
         }
         let shape = &self.shape;
-        let shape_text = || std::str::from_utf8(&shape.text).ok();
+        let mut cuts_before = shape.cut_counter();
         if piece.len() > usize::from(u16::MAX) {
             // Its shifts do not fit, so its tree is its own and holds its true positions.
-            let shift = |position| shape.cuts[..shape.cuts_before(position)].last().map_or(0, |cut| cut.shift);
-            return self
-                .parse(Rule::piece, shape_text()?, &mut chunk.evidence, |position| (position + shift(position), 0));
+            let mut shift = |position| shape.cuts[..cuts_before(position)].last().map_or(0, |cut| cut.shift);
+            return self.parse_shape(&mut chunk.evidence, |position| (position + shift(position), 0));
         }
         chunk.shifts.extend(shape.cuts.iter().map(|cut| cut.shift as u16));
         if let Some(tree) = self.known.get(shape.text.as_slice()) {
             return Some(tree);
         }
-        let place = |position| (position, shape.cuts_before(position) as u16);
-        let tree = self.parse(Rule::piece, shape_text()?, &mut chunk.evidence, place)?;
+        let tree = self.parse_shape(&mut chunk.evidence, move |position| (position, cuts_before(position) as u16))?;
         self.known.insert(shape.text.as_slice().into(), tree);
         Some(tree)
     }
 
     #[inline(never)]
-    fn parse(
-        &self,
-        rule: Rule,
-        text: &str,
-        evidence: &mut Evidence,
-        place: impl Fn(u32) -> (u32, u16),
-    ) -> Option<&'a [FlatNode]> {
-        let pairs = Grammar::parse(rule, text).ok()?;
-        evidence.observe(pairs.clone());
-        Some(&self.trees[self.trees.push(flatten(pairs, place))])
+    fn parse_shape(&self, evidence: &mut Evidence, place: impl FnMut(u32) -> (u32, u16)) -> Option<&'a [FlatNode]> {
+        let mut parse = |text| evidence.parse(Rule::piece, str::from_utf8(text).ok()?);
+        let abridged = Abridged::new(&self.shape.text);
+        let nodes = match abridged.as_ref().and_then(|abridged| abridged.expand(parse(&abridged.text)?)) {
+            Some(expanded) => flatten(expanded.into_iter(), place),
+            None => flatten(parse(&self.shape.text)?, place),
+        };
+        Some(&self.trees[self.trees.push(nodes)])
+    }
+
+    #[inline(never)]
+    fn parse_uncut(&self, rule: Rule, text: &str, evidence: &mut Evidence) -> Option<&'a [FlatNode]> {
+        let nodes = flatten(evidence.parse(rule, text)?, |position| (position, 0));
+        Some(&self.trees[self.trees.push(nodes)])
     }
 
     /// Reads statement after statement from `position`, until one ends at `past` or ends a later line.
@@ -265,7 +275,7 @@ impl<'a> Scanner<'a> {
         // A statement may stop short of a faulty part that is optional, so an error is sought from the one before.
         let mut previous = position;
         loop {
-            let tree = self.parse(Rule::next_statement, &self.text[position..], &mut chunk.evidence, |at| (at, 0));
+            let tree = self.parse_uncut(Rule::next_statement, &self.text[position..], &mut chunk.evidence);
             let tree = tree.ok_or_else(|| expected::explain(&self.text[previous..]))?;
             if tree.is_empty() {
                 return Ok(self.text.len());

@@ -56,9 +56,13 @@ fn name(line: &[u8], from: usize) -> (usize, u8) {
 }
 
 impl Shape {
-    /// How many cuts lie before a position of the shape.
-    pub fn cuts_before(&self, position: u32) -> usize {
-        self.cuts.partition_point(|cut| cut.position <= position)
+    /// Counts the cuts that lie before each of a rising series of positions of the shape.
+    pub fn cut_counter(&self) -> impl FnMut(u32) -> usize {
+        let mut passed = 0;
+        move |position| {
+            passed += self.cuts[passed..].iter().take_while(|cut| cut.position <= position).count();
+            passed
+        }
     }
 
     /// Takes the shape of a line. `None` for one with a block comment or an open string.

@@ -48,33 +48,42 @@ pub(super) fn rule_of(tree: &[FlatNode]) -> Rule {
     tree[0].rule
 }
 
-/// Flattens pest's pairs, without comments. `place` gives a position as it is to be stored, and the cuts before it.
-pub(super) fn flatten(pairs: Pairs<'_, Rule>, place: impl Fn(u32) -> (u32, u16)) -> Vec<FlatNode> {
-    let tokens = pairs.tokens();
-    let mut nodes: Vec<FlatNode> = Vec::with_capacity(tokens.len() / 2);
+/// Where a node starts or ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Edge {
+    pub rule: Rule,
+    pub opens: bool,
+    /// How many nodes lie around this one.
+    pub depth: u16,
+    pub position: u32,
+}
+
+/// The edges of pest's pairs in the order of the text, without those of comments.
+pub(super) fn edges(pairs: Pairs<'_, Rule>) -> impl Iterator<Item = Edge> {
+    let mut around = 0u16;
+    pairs.tokens().filter_map(move |token| {
+        let (Token::Start { rule, ref pos } | Token::End { rule, ref pos }) = token;
+        let (opens, before) = (matches!(token, Token::Start { .. }), around);
+        around = around.wrapping_add_signed(if opens { 1 } else { -1 });
+        let edge = Edge { rule, opens, depth: if opens { before } else { around }, position: pos.pos() as u32 };
+        (rule != Rule::comment && rule != Rule::EOI).then_some(edge)
+    })
+}
+
+/// The nodes of a parse. `place` gives each position in turn as it is to be stored, and the cuts before it.
+pub(super) fn flatten(edges: impl Iterator<Item = Edge>, mut place: impl FnMut(u32) -> (u32, u16)) -> Vec<FlatNode> {
+    let mut nodes: Vec<FlatNode> = Vec::with_capacity(edges.size_hint().1.unwrap_or(0) / 2);
     // While a node is open, its `size` holds the index of its parent.
     let mut open = 0;
-    for token in tokens {
-        match token {
-            Token::Start { rule: Rule::comment | Rule::EOI, .. }
-            | Token::End { rule: Rule::comment | Rule::EOI, .. } => {}
-            Token::Start { rule, pos } => {
-                let parent = std::mem::replace(&mut open, nodes.len());
-                let (start, cuts_before_start) = place(pos.pos() as u32);
-                nodes.push(FlatNode {
-                    rule,
-                    size: parent as u32,
-                    start,
-                    end: 0,
-                    cuts_before_start,
-                    cuts_before_end: 0,
-                });
-            }
-            Token::End { pos, .. } => {
-                let size = (nodes.len() - open) as u32;
-                (nodes[open].end, nodes[open].cuts_before_end) = place(pos.pos() as u32);
-                open = std::mem::replace(&mut nodes[open].size, size) as usize;
-            }
+    for Edge { rule, opens, position, .. } in edges {
+        let (position, cuts) = place(position);
+        if opens {
+            let size = std::mem::replace(&mut open, nodes.len()) as u32;
+            nodes.push(FlatNode { rule, size, start: position, end: 0, cuts_before_start: cuts, cuts_before_end: 0 });
+        } else {
+            let size = (nodes.len() - open) as u32;
+            (nodes[open].end, nodes[open].cuts_before_end) = (position, cuts);
+            open = std::mem::replace(&mut nodes[open].size, size) as usize;
         }
     }
     nodes

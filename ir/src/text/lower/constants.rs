@@ -149,11 +149,11 @@ impl<'a> Lowering<'a, '_> {
 
     /// `i32 1, i32 2`
     fn numbers(&mut self, text: &'a str) -> Result<Vec<Const>> {
-        let mut words = text.split(' ');
+        let mut words = text.split_ascii_whitespace();
         let mut elements = Vec::new();
         while let (Some(ty), Some(number)) = (words.next(), words.next()) {
             let ty = self.type_of_text(ty)?;
-            elements.push(self.number(ty, number.trim_end_matches(','))?);
+            elements.push(self.number(ty, number.strip_suffix(',').unwrap_or(number))?);
         }
         Ok(elements)
     }

@@ -6,7 +6,7 @@ use waveopt_grammar::Grammar;
 use super::numbered::as_number;
 use super::{Cache, Lowering, Scope, count};
 use crate::text::error::{Result, fail};
-use crate::text::syntax::{Children, Piece, Rule, Source, Syntax, flatten};
+use crate::text::syntax::{Children, Piece, Rule, Source, Syntax, edges, flatten};
 use crate::text::{MAX_LANES, MAX_NESTING};
 use crate::{Context, FloatKind, FunctionType, TargetType, Type, TypeKind};
 
@@ -60,7 +60,7 @@ impl<'a> Lowering<'a, '_> {
     #[cold]
     fn new_type(&mut self, text: &'a str) -> Result<Type> {
         let Ok(pairs) = Grammar::parse(Rule::type_parts, text) else { fail!(text, "expected a type") };
-        let (nodes, source) = (flatten(pairs, |position| (position, 0)), Source::uncut(text));
+        let (nodes, source) = (flatten(edges(pairs), |position| (position, 0)), Source::uncut(text));
         let ty = self.nested(text, |this| {
             let mut parts = Children::new(&source, Piece::default(), &nodes);
             let base = this.base_type(text, parts.expect())?;

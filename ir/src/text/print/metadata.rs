@@ -2,7 +2,7 @@
 
 use super::Printer;
 use super::survey::is_inline;
-use crate::text::escape::push_hex_escape;
+use crate::text::escape::hex_escape;
 use crate::{Attachments, Md, Node, Symbol};
 
 impl Printer<'_> {
@@ -68,7 +68,7 @@ impl Printer<'_> {
             if byte.is_ascii_alphabetic() || b"-$._".contains(&byte) || index > 0 && byte.is_ascii_digit() {
                 self.out.push(byte);
             } else {
-                push_hex_escape(&mut self.out, byte);
+                self.out.extend(hex_escape(byte));
             }
         }
     }
