@@ -9,6 +9,8 @@ mod intrinsic;
 
 pub use intrinsic::Intrinsic;
 
+use std::sync::OnceLock;
+
 use crate::dxil::{is_shader, op_of};
 use crate::{
     AtomicOrdering, BinaryOp, Body, Const, ConstKind, Context, Flags, Global, HandleMap, Inst, Module, Op, Value,
@@ -206,7 +208,11 @@ pub fn is_removable(cx: &Context, body: &Body, inst: Inst) -> bool {
 /// a function convergent.
 #[derive(Clone, Default)]
 pub struct Effects {
-    functions: HandleMap<Global, Option<Effect>>,
+    /// Worked out when first asked for, without what the body does.
+    declared: HandleMap<Global, OnceLock<Effect>>,
+    /// The functions that can reach a convergent operation. `None` for one that is newer than this.
+    convergent: HandleMap<Global, Option<bool>>,
+    is_searched: bool,
     /// Whether a call through a pointer could reach a convergent operation.
     any_convergent: bool,
 }
@@ -215,16 +221,17 @@ impl Effects {
     /// Finds the functions that can reach a convergent operation, in one pass over the module.
     pub fn new(module: &Module) -> Effects {
         let cx = &module.cx;
-        let mut effects = Effects { functions: HandleMap::default(), any_convergent: is_shader(cx) };
-        for function in cx.functions() {
-            effects.functions[function] = Some(calls::of_function(cx, function, false));
+        let mut effects = Effects::before_search(cx, true);
+        let mut work: Vec<_> =
+            cx.functions().filter(|&function| effects.declared(cx, function).is_convergent()).collect();
+        if work.is_empty() && !effects.any_convergent && cx.find_symbol("convergent").is_none() {
+            return effects;
         }
-        let mut work: Vec<_> = cx.functions().filter(|&function| effects.is_function_convergent(function)).collect();
         let mut callers = HandleMap::<Global, Vec<Global>>::default();
         let mut indirect_callers = Vec::new();
         for body in module.bodies() {
             let (caller, mut convergent) = (body.function(), false);
-            for call in body.all_insts().filter(|&inst| body.op(inst).signature().is_some()) {
+            for call in body.calls() {
                 convergent = convergent || effects.is_convergent(cx, body, call);
                 let list = match body.callee(cx, call).filter(|&callee| cx.global(callee).function().is_some()) {
                     Some(callee) if cx.is_declaration(callee) => continue,
@@ -243,16 +250,41 @@ impl Effects {
             work.append(&mut indirect_callers);
         }
         while let Some(function) = work.pop() {
-            effects.functions[function] = effects.functions[function].map(|effect| effect | Effect::CONVERGENT);
+            effects.convergent[function] = Some(true);
             work.append(&mut callers[function]);
         }
         effects
     }
 
+    /// As good as [`Effects::new`] for the effects of instructions. It does not search a shader's only function, which
+    /// nothing else calls, so there [`Effects::is_function_convergent`] holds of every function.
+    pub fn for_passes(module: &Module) -> Effects {
+        let is_lone = is_shader(&module.cx) && module.bodies().nth(1).is_none();
+        if is_lone { Effects::before_search(&module.cx, false) } else { Effects::new(module) }
+    }
+
+    fn before_search(cx: &Context, is_searched: bool) -> Effects {
+        let mut convergent = HandleMap::filled(cx.global_capacity(), None);
+        for function in cx.functions() {
+            convergent[function] = Some(!is_searched && !cx.is_declaration(function));
+        }
+        let declared = HandleMap::filled(cx.global_capacity(), OnceLock::new());
+        Effects { declared, convergent, is_searched, any_convergent: is_shader(cx) }
+    }
+
+    #[inline]
+    fn declared(&self, cx: &Context, function: Global) -> Effect {
+        *self.declared[function].get_or_init(|| calls::of_function(cx, function, false))
+    }
+
     /// The effect of an instruction.
     #[inline]
     pub fn of(&self, cx: &Context, body: &Body, inst: Inst) -> Effect {
-        let of_callee = |callee| self.functions[callee].unwrap_or_else(|| calls::of_function(cx, callee, true));
+        let of_callee = |callee| match self.convergent[callee] {
+            Some(true) => self.declared(cx, callee) | Effect::CONVERGENT,
+            Some(false) => self.declared(cx, callee),
+            None => calls::of_function(cx, callee, true),
+        };
         of_inst(cx, body, inst, of_callee, self.any_convergent)
     }
 
@@ -267,7 +299,7 @@ impl Effects {
 
     /// Whether a call to this function is convergent. For a `dx.op` declaration, ask of the call instead.
     pub fn is_function_convergent(&self, function: Global) -> bool {
-        self.functions[function].is_none_or(Effect::is_convergent)
+        !self.is_searched || self.convergent[function] != Some(false)
     }
 }
 

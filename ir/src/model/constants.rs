@@ -283,6 +283,7 @@ impl Context {
     #[inline]
     pub fn as_int(&self, value: impl Into<crate::Value>) -> Option<i64> {
         match *self.tables.constants.get(value.into().as_const()?.index()) {
+            (Type::I32, ConstKind::Int(bits)) => Some((bits as i32).into()),
             (ty, ConstKind::Int(bits)) => sign_extend(bits, self.int_bits(ty)?).try_into().ok(),
             _ => None,
         }

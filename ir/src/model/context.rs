@@ -49,14 +49,14 @@ pub struct Header {
 /// The interned things. They are immutable, so copies of a module share them.
 #[derive(Default)]
 pub(super) struct Tables {
-    pub symbols: Interner<SymbolData>,
-    pub types: Interner<TypeData>,
-    pub constants: Interner<(Type, ConstKind)>,
+    pub symbols: Interner<SymbolData, 256>,
+    pub types: Interner<TypeData, 256>,
+    pub constants: Interner<(Type, ConstKind), 1024>,
     pub indices: Interner<Box<[u32]>>,
     pub sync_scopes: Interner<Symbol>,
     pub attr_sets: Interner<Box<[Attr]>>,
     pub attr_lists: Interner<AttrListData>,
-    pub signatures: Interner<SignatureData>,
+    pub signatures: Interner<SignatureData, 128>,
     pub nodes: Interner<OnceLock<NodeData>>,
     pub schemas: Interner<SchemaData>,
     pub attachments: Interner<Box<[(Symbol, Node)]>>,

@@ -4,6 +4,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::arena::Arena;
 use super::handle::handle;
 use super::keyword::keywords;
 use crate::{Align, Attachments, AttrList, AttrSet, Const, ConstKind, Context, Signature, SignatureData, Symbol, Type};
@@ -234,7 +235,7 @@ enum State {
 /// The globals of a module.
 #[derive(Default)]
 pub(super) struct Globals {
-    entries: boxcar::Vec<Entry>,
+    entries: Arena<Entry, 128>,
     order: Vec<Global>,
     by_name: FxHashMap<Symbol, Global>,
     requested: Mutex<FxHashMap<Symbol, Global>>,
@@ -247,7 +248,7 @@ pub(super) struct Globals {
 impl Clone for Globals {
     fn clone(&self) -> Self {
         Self {
-            entries: self.entries.iter().map(|(_, entry)| entry.clone()).collect(),
+            entries: self.entries.clone(),
             order: self.order.clone(),
             by_name: self.by_name.clone(),
             requested: self.requested.lock().unwrap_or_else(PoisonError::into_inner).clone().into(),
@@ -332,7 +333,7 @@ impl Context {
 
     /// One more than the highest index of a global, to size a side table.
     pub fn global_capacity(&self) -> usize {
-        self.globals.entries.count()
+        self.globals.entries.len()
     }
 
     /// Whether it is a function with no body or a variable with no initializer.

@@ -7,6 +7,8 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
 
+use super::arena::Arena;
+
 const SHARDS: usize = 16;
 
 /// An item's index, and enough of its hash to grow the table without visiting the item.
@@ -22,14 +24,14 @@ struct Slot {
 struct Shard(Mutex<HashTable<Slot>>);
 
 /// Reading an item takes no lock, and references to items live as long as the table.
-pub(super) struct Interner<T> {
-    items: boxcar::Vec<T>,
+pub(super) struct Interner<T, const HEAD: usize = 32> {
+    items: Arena<T, HEAD>,
     shards: [Shard; SHARDS],
 }
 
-impl<T> Default for Interner<T> {
+impl<T, const HEAD: usize> Default for Interner<T, HEAD> {
     fn default() -> Self {
-        Self { items: boxcar::Vec::new(), shards: Default::default() }
+        Self { items: Arena::default(), shards: Default::default() }
     }
 }
 
@@ -44,7 +46,7 @@ pub fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
-impl<T> Interner<T> {
+impl<T, const HEAD: usize> Interner<T, HEAD> {
     #[inline]
     pub fn get(&self, index: usize) -> &T {
         &self.items[index]
@@ -61,7 +63,7 @@ impl<T> Interner<T> {
     }
 
     pub fn len(&self) -> usize {
-        self.items.count()
+        self.items.len()
     }
 
     fn shard(&self, hash: u32) -> MutexGuard<'_, HashTable<Slot>> {
@@ -92,7 +94,7 @@ impl<T> Interner<T> {
     }
 }
 
-impl<T: Hash + Eq> Interner<T> {
+impl<T: Hash + Eq, const HEAD: usize> Interner<T, HEAD> {
     pub fn intern(&self, item: T) -> usize {
         self.intern_with(item, T::eq, |item| item)
     }

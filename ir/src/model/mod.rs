@@ -1,5 +1,6 @@
 //! The data model. The crate's header explains how its parts fit.
 
+mod arena;
 mod attributes;
 mod body;
 mod constants;
@@ -18,7 +19,7 @@ mod types;
 mod value;
 
 pub use attributes::{Attr, AttrList, AttrListData, AttrSet, AttrValue, Signature, SignatureData};
-pub use body::{Body, Builder, Editor, InstData, PartNames, Position, Use};
+pub use body::{Body, Builder, Editor, InstData, PartNames, Position, Slot as OperandSlot, Use};
 pub use constants::{Const, ConstExpr, ConstKind, InlineAsm, sign_extend, truncate};
 pub use context::{Comdat, Context, Dialect, Header};
 pub use flags::Flags;

@@ -94,7 +94,7 @@ impl Value {
     /// Whether it is a constant.
     #[inline]
     pub fn is_const(self) -> bool {
-        self.as_const().is_some()
+        self.0.get() & 3 == 3
     }
 
     /// The packed form, to put the operands of a hash key in a fixed order. It must not decide the order of output.

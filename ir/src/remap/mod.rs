@@ -67,6 +67,7 @@ impl Leaves for Replacements {
 fn rewrite(module: &mut Module, changes: impl Iterator<Item = (Global, Option<Const>)>) {
     let mut walk = Walk::<Replacements>::default();
     changes.for_each(|(global, new)| walk.leaves.0[global] = Some(new));
+    walk.between(&module.cx, &module.cx).survey_nodes();
     for mut editor in module.editors() {
         walk.between(editor.cx, editor.cx).body(&mut editor);
     }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::{
     Attachments, Const, ConstExpr, ConstKind, Context, Editor, Global, GlobalData, HandleMap, InlineAsm, InstData, Md,
-    Node, NodeData, Op, Schema, Symbol, Type, Value,
+    Node, NodeData, Op, Schema, Symbol, Type,
 };
 
 /// What becomes of the things that the walk does not look into. By default they stay.
@@ -41,6 +41,8 @@ pub(super) struct Walk<L> {
     constants: HandleMap<Const, Option<Option<Const>>>,
     nodes: HandleMap<Node, Option<Node>>,
     attachments: HandleMap<Attachments, Option<Attachments>>,
+    /// It is certain that no node changes.
+    keeps_nodes: bool,
 }
 
 impl<L: Leaves> Walk<L> {
@@ -65,6 +67,7 @@ impl<L: Leaves> Walker<'_, L> {
     }
 
     /// `undef` for a constant that is gone.
+    #[inline]
     pub fn constant(&mut self, constant: Const) -> Const {
         self.surviving(constant).unwrap_or_else(|| self.to.const_undef(self.ty(self.source.const_type(constant))))
     }
@@ -85,6 +88,7 @@ impl<L: Leaves> Walker<'_, L> {
         let (source, to) = (self.source, self.to);
         let (old, kind) = (source.const_operands(constant), source.const_kind(constant));
         let operands: SmallVec<[Const; 4]> = match kind {
+            ConstKind::Int(_) | ConstKind::Float(_) if L::STAYS_IN_CONTEXT => return Some(constant),
             &ConstKind::Global(global) => return self.walk.leaves.global(source, global),
             &ConstKind::Metadata(md) => return Some(to.const_metadata(self.md(md))),
             ConstKind::Expr(_) => old.iter().map(|&operand| self.surviving(operand)).collect::<Option<_>>()?,
@@ -128,7 +132,7 @@ impl<L: Leaves> Walker<'_, L> {
 
     #[inline]
     pub fn node(&mut self, root: Node) -> Node {
-        if self.walk.nodes[root].is_none() {
+        if !self.walk.keeps_nodes && self.walk.nodes[root].is_none() {
             if L::STAYS_IN_CONTEXT {
                 self.keep_unaffected(root);
             }
@@ -137,8 +141,22 @@ impl<L: Leaves> Walker<'_, L> {
         self.walk.nodes[root].unwrap_or(root)
     }
 
+    /// Within one context, spares the walk over metadata if none of it names a constant that changes.
+    pub fn survey_nodes(&mut self) {
+        let mut constants = self.source.interned_nodes().flat_map(|node| &node.operands).filter_map(|md| md.as_const());
+        self.walk.keeps_nodes = constants.all(|constant| self.surviving(constant) == Some(constant));
+    }
+
     /// Maps to itself each new node under `root` that leads to nothing that changes.
     fn keep_unaffected(&mut self, root: Node) {
+        // Most are locations in a scope that is known by now, and need no search.
+        let is_settled = |operand: &Md| operand.as_node().is_none_or(|next| self.walk.nodes[next].is_some());
+        let operands = self.source.node_operands(root);
+        if operands.iter().all(is_settled) && self.walk.leaves.must_copy(self.source, root).is_none() {
+            let is_kept = operands.iter().all(|&operand| self.md(operand) == operand);
+            self.walk.nodes[root] = is_kept.then_some(root);
+            return;
+        }
         let mut users: FxHashMap<Node, SmallVec<[Node; 2]>> = [(root, SmallVec::new())].into_iter().collect();
         let (mut pending, mut affected) = (vec![root], Vec::new());
         while let Some(node) = pending.pop() {
@@ -196,7 +214,7 @@ impl<L: Leaves> Walker<'_, L> {
 
     #[inline]
     pub fn attachments(&mut self, list: Attachments) -> Attachments {
-        if let Some(known) = self.walk.attachments[list] {
+        if let Some(known) = self.walk.attachments[list].or(self.walk.keeps_nodes.then_some(list)) {
             return known;
         }
         let entries = self.source.attachments(list).iter().map(|&(kind, node)| (self.symbol(kind), self.node(node)));
@@ -225,13 +243,21 @@ impl<L: Leaves> Walker<'_, L> {
 
     /// Rewrites a body in place. Its handles stay as they are.
     pub fn body(&mut self, editor: &mut Editor<'_>) {
+        let mut changes = Vec::new();
+        editor.visit_constants(|old, slot| {
+            let new = self.constant(old);
+            if new != old {
+                changes.push((editor.use_at(slot), new));
+            }
+        });
+        changes.into_iter().for_each(|(used, new)| editor.set_operand(used.user, used.index, new));
+        if self.walk.keeps_nodes {
+            return;
+        }
         for inst in (0..editor.inst_capacity()).map(crate::Inst::from_index) {
             if editor.is_erased(inst) {
                 continue;
             }
-            editor.map_operands(inst, |operand: Value| {
-                operand.as_const().map_or(operand, |old| self.constant(old).into())
-            });
             let data = self.inst_data(*editor.inst(inst));
             if data != *editor.inst(inst) {
                 editor.translate(inst, data);

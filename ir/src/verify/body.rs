@@ -95,7 +95,8 @@ impl Verifier<'_> {
                 ValueKind::Const(constant) => check_constant(cx, constant, self.checked)?,
                 ValueKind::Inst(definition) => {
                     ensure!(!body.is_erased(definition), "operand {index} was erased");
-                    let is_local = data.op != Op::Phi && self.passed[definition] && body.block_of(definition) == block;
+                    let is_local =
+                        !matches!(data.op, Op::Phi) && self.passed[definition] && body.block_of(definition) == block;
                     if !is_local && !self.is_described(inst, index) {
                         self.dominance(definition, Use { user: inst, index })?;
                     }
@@ -124,7 +125,9 @@ impl Verifier<'_> {
         if data.op.is_terminator() {
             ensure!(body.next_inst(inst).is_none(), "a terminator must end its block");
         }
-        if let (Op::Invoke(_), Some(unwind)) = (data.op, body.successors(block).next_back()) {
+        if let Op::Invoke(_) = data.op
+            && let Some(unwind) = body.successors(block).next_back()
+        {
             let is_pad = body.first_non_phi(unwind).is_some_and(|first| body.op(first).is_exception_pad());
             ensure!(
                 is_pad,
@@ -132,12 +135,12 @@ impl Verifier<'_> {
                 self.shown(unwind)
             );
         }
-        if data.op.is_exception_pad() || data.op == Op::Resume {
+        if data.op.is_exception_pad() || matches!(data.op, Op::Resume) {
             let personality = cx.global(body.function()).function().and_then(|function| function.personality);
             ensure!(personality.is_some(), "`{}` needs a function with a personality", data.op.keyword());
             ensure!(data.op == Op::Resume || follows_phis(), "a pad must come first in its block, after the phis");
         }
-        if data.op == Op::LandingPad {
+        if let Op::LandingPad = data.op {
             let unwinds = |used: Use| {
                 matches!(body.op(used.user), Op::Invoke(_)) && used.index + 1 == body.operands(used.user).len()
             };
@@ -159,7 +162,7 @@ impl Verifier<'_> {
     fn dominance(&self, definition: Inst, used: Use) -> Verdict {
         let body = self.body;
         let (home, place) = (body.block_of(definition), body.block_of_use(used));
-        let in_phi = body.op(used.user) == Op::Phi;
+        let in_phi = matches!(body.op(used.user), Op::Phi);
         let dominates = match &self.dominance {
             None => in_phi,
             Some((cfg, _)) if body.is_block_erased(place) || !cfg.is_reachable(place) => true,

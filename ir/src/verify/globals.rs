@@ -66,9 +66,10 @@ fn check_alias(cx: &Context, alias: Global) -> Result<(), String> {
 /// Checks that every global in a constant is still in the module.
 #[inline]
 pub(super) fn check_constant(cx: &Context, root: Const, checked: &mut Checked) -> Result<(), String> {
-    if checked.constants[root] {
-        return Ok(());
-    }
+    if checked.constants[root] { Ok(()) } else { check_new_constant(cx, root, checked) }
+}
+
+fn check_new_constant(cx: &Context, root: Const, checked: &mut Checked) -> Result<(), String> {
     let mut pending = smallvec::SmallVec::<[Const; 8]>::from_slice(&[root]);
     while let Some(constant) = pending.pop() {
         if let ConstKind::Global(global) | ConstKind::BlockAddress(global, _) = *cx.const_kind(constant) {

@@ -22,8 +22,12 @@ pub const PASS: PassInfo =
 
 fn run(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) -> PassResult {
     let (cfg, loops) = (pass.analyses.cfg(ed), pass.analyses.loops(ed));
-    let in_loops = loops.order().iter().filter(|&&block| loops.innermost(block).is_some());
-    let mut work: Vec<Inst> = in_loops.flat_map(|&block| ed.insts(block)).collect();
+    let mut work = Vec::new();
+    for &block in loops.order() {
+        let Some(id) = loops.innermost(block) else { continue };
+        let leaves = |used: Use| ed.block_of_use(used) != block && !loops.contains(id, ed.block_of_use(used));
+        work.extend(ed.insts(block).filter(|&inst| ed.uses(inst).any(leaves)));
+    }
     let (mut updater, mut all_exits, before) = (None, vec![None; loops.len()], ed.inst_count());
     while let Some(inst) = work.pop() {
         let Some(id) = loops.innermost(ed.block_of(inst)) else { continue };

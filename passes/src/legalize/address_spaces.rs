@@ -22,7 +22,7 @@ pub const PASS: PassInfo =
 fn run(ed: &mut Editor<'_>, pass: &mut FunctionContext<'_>) -> PassResult {
     let cx = ed.cx;
     let mut known = FxHashMap::default();
-    for access in ed.all_insts().collect::<Vec<_>>() {
+    for access in ed.find_insts(|data| data.op.access().is_some()).collect::<Vec<_>>() {
         let Some(pointer) = ed.accessed_pointer(access).filter(|&p| cx.address_space(ed.ty(p)) == Some(0)) else {
             continue;
         };

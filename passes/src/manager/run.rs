@@ -170,7 +170,7 @@ impl Run<'_> {
             functions.iter().map(|&function| self.allows(step, || Some(module.cx.global_label(function)))).collect();
         let Cache { target, effects, analyses } = self.cache.get_or_insert_with(|| Cache {
             target: Target::of(&module.cx),
-            effects: timing::measure("effects", || Effects::new(module)),
+            effects: timing::measure("effects", || Effects::for_passes(module)),
             analyses: functions.iter().map(|_| Analyses::default()).collect(),
         });
         let editors = module.editors().into_iter().zip(analyses).zip(allowed);

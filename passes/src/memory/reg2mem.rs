@@ -46,7 +46,11 @@ impl FunctionPass for Demote {
             }
         }
         let (slots, before) = (self.mark_entry(ed), ed.inst_count());
-        let insts: Vec<Inst> = cfg.postorder().flat_map(|block| ed.insts_reversed(block)).collect();
+        let mut insts = Vec::new();
+        // In a lone block no value is far from its uses.
+        for block in cfg.postorder().filter(|_| cfg.edge_count() > 0) {
+            insts.extend(ed.insts_reversed(block));
+        }
         let Ok(()) = for_far_uses::<Infallible>(
             ed,
             insts.iter().copied(),
@@ -60,7 +64,7 @@ impl FunctionPass for Demote {
             },
         );
         for phi in insts {
-            if ed.op(phi) == Op::Phi && !is_near_catchswitch(ed, phi) {
+            if matches!(ed.op(phi), Op::Phi) && !is_near_catchswitch(ed, phi) {
                 self.demote_phi(ed, phi, slots, &cfg);
             }
         }
@@ -80,9 +84,9 @@ impl Demote {
     }
 
     fn is_far(self, body: &Body, inst: Inst, used: Use) -> bool {
-        let is_slot = matches!(body.op(inst), Op::Alloca { .. }) && body.block_of(inst) == body.entry();
+        let is_slot = || matches!(body.op(inst), Op::Alloca { .. }) && body.block_of(inst) == body.entry();
         let leaves_block = self == Self::All && body.block_of(used.user) != body.block_of(inst);
-        !is_slot && (leaves_block || body.op(used.user) == Op::Phi)
+        (leaves_block || matches!(body.op(used.user), Op::Phi)) && !is_slot()
     }
 
     fn demote_phi(self, ed: &mut Editor<'_>, phi: Inst, slots: Position, cfg: &Cfg) {
@@ -106,7 +110,11 @@ impl Demote {
 }
 
 /// Whether a load or a store for `inst` would have to stand in a `catchswitch` block, which can hold neither.
-fn is_near_catchswitch(body: &Body, inst: Inst) -> bool {
+fn is_near_catchswitch(ed: &Editor<'_>, inst: Inst) -> bool {
+    if ed.cx.global(ed.function()).function().is_some_and(|function| function.personality.is_none()) {
+        return false;
+    }
+    let body: &Body = ed;
     let is_closed = |block| body.terminator(block).is_some_and(|last| body.op(last) == Op::CatchSwitch);
     is_closed(body.block_of(inst))
         || body.uses(inst).any(|used| is_closed(body.block_of_use(used)) || is_closed(body.block_of(used.user)))

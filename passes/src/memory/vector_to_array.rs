@@ -217,7 +217,9 @@ impl Lowering {
             _ => false,
         };
         let mut lowered = 0;
-        for inst in ed.all_insts().filter(needs_work).collect::<Vec<_>>() {
+        let candidates =
+            ed.find_insts(|data| matches!(data.op, Op::Alloca { .. } | Op::ExtractElement | Op::InsertElement));
+        for inst in candidates.filter(needs_work).collect::<Vec<_>>() {
             if matches!(ed.op(inst), Op::Alloca { .. }) {
                 remove_lane_addresses(ed, inst);
             } else {

@@ -104,7 +104,8 @@ impl<'s> Cloner<'s> {
     fn name(&self, ed: &mut Editor<'_>, copy: Value, original: Value) {
         let name = self.source.name(original);
         if !name.is_empty() {
-            let suffixed: SmallVec<[u8; 64]> = name.iter().copied().chain(self.suffix.bytes()).collect();
+            let mut suffixed = SmallVec::<[u8; 64]>::from_slice(name);
+            suffixed.extend_from_slice(self.suffix.as_bytes());
             ed.set_cloned_name(copy, suffixed);
         }
     }

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use waveopt_ir::dxil::GROUPSHARED;
-use waveopt_ir::{CastOp, Const, ConstKind, Context, Flags, Global, HandleMap, Md, Module, Node, Op, Symbol, Type};
+use waveopt_ir::{
+    CastOp, Const, ConstKind, Context, Flags, Global, HandleMap, Md, Module, Node, Op, Symbol, Type, Use,
+};
 
 /// The globals that can be reached from some roots through bodies, initializers and comdats.
 /// Metadata and debug instructions keep nothing alive.
@@ -29,34 +31,35 @@ impl<'m> Reached<'m> {
     /// Adds all that more roots reach.
     pub fn extend(&mut self, roots: impl IntoIterator<Item = Global>) {
         let (module, cx) = (self.module, &self.module.cx);
-        let mut work: Vec<Const> = roots.into_iter().map(|root| cx.address_of(root)).collect();
+        let mut work = Vec::new();
+        let seen = &mut self.constants;
+        enqueue(seen, &mut work, roots.into_iter().map(|root| cx.address_of(root)));
         while let Some(constant) = work.pop() {
-            if std::mem::replace(&mut self.constants[constant], true) {
-                continue;
-            }
             let global = match *cx.const_kind(constant) {
                 ConstKind::Global(global) => global,
                 ConstKind::BlockAddress(function, _) => {
-                    work.push(cx.address_of(function));
+                    enqueue(seen, &mut work, [cx.address_of(function)]);
                     continue;
                 }
                 _ => {
-                    work.extend(cx.const_operands(constant));
+                    enqueue(seen, &mut work, cx.const_operands(constant).iter().copied());
                     continue;
                 }
             };
             self.globals[global] = true;
             let data = cx.global(global);
-            work.extend(data.constants());
+            enqueue(seen, &mut work, data.constants());
             let members = data.comdat.and_then(|comdat| self.comdats.remove(&comdat)).unwrap_or_default();
-            work.extend(members.into_iter().map(|member| cx.address_of(member)));
+            enqueue(seen, &mut work, members.into_iter().map(|member| cx.address_of(member)));
             let Some(body) = module.body(global) else { continue };
-            for inst in body.all_insts() {
-                let op = body.op(inst);
-                let real = if op.is_debug() { usize::from(op.signature().is_some()) } else { usize::MAX };
-                let constants = body.operands(inst).iter().take(real).filter_map(|operand| operand.as_const());
-                work.extend(constants.filter(|&constant| !self.constants[constant]));
-            }
+            body.visit_constants(|constant, slot| {
+                let is_real = |Use { user, index }| {
+                    !body.op(user).is_debug() || index == 0 && body.op(user).signature().is_some()
+                };
+                if !seen[constant] && is_real(body.use_at(slot)) {
+                    enqueue(seen, &mut work, [constant]);
+                }
+            });
         }
     }
 
@@ -64,6 +67,10 @@ impl<'m> Reached<'m> {
     pub fn contains(&self, global: Global) -> bool {
         self.globals[global]
     }
+}
+
+fn enqueue(seen: &mut HandleMap<Const, bool>, work: &mut Vec<Const>, constants: impl IntoIterator<Item = Const>) {
+    work.extend(constants.into_iter().filter(|&constant| !std::mem::replace(&mut seen[constant], true)));
 }
 
 /// The globals that the `dx.*` metadata needs: entry points, patch-constant functions and resources.

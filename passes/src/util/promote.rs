@@ -58,7 +58,8 @@ fn accesses_in_order(body: &Body, analyses: &mut Analyses, allocas: &[Inst]) -> 
     let cfg = analyses.cfg(body);
     let blocks = cfg.rpo().iter().chain(cfg.blocks().iter().filter(|&&block| !cfg.is_reachable(block)));
     let access = |inst| Some((slot_of[body.accessed_pointer(inst)?.as_inst()?]? as usize, inst));
-    let accesses: Vec<_> = blocks.flat_map(|&block| body.insts(block)).filter_map(access).collect();
+    let mut accesses = Vec::new();
+    blocks.for_each(|&block| accesses.extend(body.insts(block).filter_map(access)));
     Adjacency::new(allocas.len(), accesses.iter().copied())
 }
 

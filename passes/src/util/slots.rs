@@ -51,11 +51,12 @@ impl Slot {
                 _ => Position::Before(used.user),
             };
             let next = if let Position::Before(next) = position { next } else { used.user };
-            let load = *loads.entry(next).or_insert_with(|| {
+            let mut make = || {
                 let load = self.load(ed, position);
                 named_after.into_iter().for_each(|value| ed.name_after(load, value, ".reload"));
                 load
-            });
+            };
+            let load = if uses.len() == 1 { make() } else { *loads.entry(next).or_insert_with(make) };
             ed.set_operand(used.user, used.index, load);
         }
     }

@@ -61,9 +61,14 @@ impl<'a> Editor<'a> {
         self.body.value_type(self.cx, value)
     }
 
-    /// Makes room for just this many more instructions, operands and blocks. Call it once, not for each addition.
+    /// Makes room for this many more instructions, operands and blocks. Call it once, not for each addition.
     pub fn reserve(&mut self, insts: usize, operands: usize, blocks: usize) {
         let body = &mut *self.body;
+        // Without some to spare, the first instruction that a pass adds would have every arena copied.
+        let with_spare = |needed: usize, free: usize| if needed <= free { 0 } else { needed + needed / 4 };
+        let insts = with_spare(insts, body.insts.capacity() - body.insts.len());
+        let operands = with_spare(operands, body.operands.capacity() - body.operands.len());
+        let blocks = with_spare(blocks, body.locals.blocks.capacity() - body.locals.blocks.len());
         body.insts.reserve_exact(insts);
         body.locals.insts.reserve_exact(insts);
         body.locals.blocks.reserve_exact(blocks);

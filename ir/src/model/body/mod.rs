@@ -9,11 +9,11 @@ mod uses;
 pub use builder::Builder;
 pub use editor::{Editor, Position};
 pub use names::PartNames;
-pub use uses::Use;
+pub use uses::{Slot, Use};
 
 use names::{NameSpan, Names};
 use order::Order;
-use uses::{Slot, UseLists};
+use uses::UseLists;
 
 use crate::{Arg, Attachments, Block, Context, Flags, Global, HandleMap, Inst, Node, Op, Type, Value, ValueKind};
 
@@ -234,6 +234,7 @@ impl Body {
     }
 
     /// The address that a load, a store or an atomic accesses.
+    #[inline]
     pub fn accessed_pointer(&self, inst: Inst) -> Option<Value> {
         match self.op(inst) {
             Op::Load(_) | Op::CmpXchg(..) | Op::AtomicRmw(..) => Some(self.operand(inst, 0)),
@@ -255,6 +256,12 @@ impl Body {
     /// The constant and the target of each case of a switch, without the default.
     pub fn cases(&self, switch: Inst) -> impl DoubleEndedIterator<Item = (Value, Block)> + ExactSizeIterator + Clone {
         value_block_pairs(&self.operands(switch)[2..])
+    }
+
+    /// The calls of any kind, in the order in which they were added.
+    #[inline]
+    pub fn calls(&self) -> impl Iterator<Item = Inst> {
+        self.find_insts(|data| data.op.signature().is_some())
     }
 
     /// The global that a call of any kind names directly.
@@ -286,6 +293,7 @@ impl Body {
     }
 
     /// The blocks that a block branches to, in the order of its terminator, once for each edge.
+    #[inline]
     pub fn successors(&self, block: Block) -> impl DoubleEndedIterator<Item = Block> + Clone {
         let operands = self.terminator(block).map_or(&[][..], |terminator| self.operands(terminator));
         operands.iter().filter_map(|operand| operand.as_block())

@@ -1,6 +1,6 @@
 //! The order of blocks, and of the instructions in each, kept apart from their contents.
 
-use super::Body;
+use super::{Body, InstData};
 use crate::{Block, Handle, Inst, Op};
 
 #[derive(Clone, Copy)]
@@ -164,13 +164,31 @@ impl Body {
     /// Every instruction, in the order of the text.
     #[inline]
     pub fn all_insts(&self) -> impl Iterator<Item = Inst> + Clone {
-        self.blocks().flat_map(|block| self.insts(block))
+        // Not a `flat_map`, whose `next` takes three times as long.
+        let mut next = self.first_inst_from(self.order.ends.first);
+        std::iter::from_fn(move || {
+            let inst = next?;
+            let node = &self.order.insts[inst.index()];
+            next = node.link.next.or_else(|| self.first_inst_from(self.next_block(node.block?)));
+            Some(inst)
+        })
+    }
+
+    fn first_inst_from(&self, block: Option<Block>) -> Option<Inst> {
+        std::iter::successors(block, |&block| self.next_block(block)).find_map(|block| self.first_inst(block))
+    }
+
+    /// The instructions that pass `test`, in the order in which they were made. That is faster than [`Body::all_insts`].
+    #[inline]
+    pub fn find_insts(&self, test: impl Fn(&InstData) -> bool) -> impl Iterator<Item = Inst> {
+        let found = self.insts.iter().enumerate().filter(move |(_, entry)| test(&entry.data));
+        found.map(|(index, _)| Inst::from_index(index)).filter(|&inst| !self.is_erased(inst))
     }
 
     /// The phis of a block.
     #[inline]
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> + Clone {
-        self.insts(block).take_while(|&inst| self.op(inst) == Op::Phi)
+        self.insts(block).take_while(|&inst| matches!(self.op(inst), Op::Phi))
     }
 
     /// The first instruction of a block.
@@ -187,7 +205,7 @@ impl Body {
 
     /// The first instruction of a block that is not a phi.
     pub fn first_non_phi(&self, block: Block) -> Option<Inst> {
-        self.insts(block).find(|&inst| self.op(inst) != Op::Phi)
+        self.insts(block).find(|&inst| !matches!(self.op(inst), Op::Phi))
     }
 
     /// The terminator of a block. `None` only while the block is being built.

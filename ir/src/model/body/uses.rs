@@ -1,12 +1,12 @@
 //! Use lists: each operand that names an instruction, an argument or a block is linked to the others that name it.
 //!
-//! Constants have none, since they are shared between functions.
+//! Constants have none, since they are shared between functions. Their uses are found by a sweep of the operand pool.
 
 use rustc_hash::FxHashMap;
 
 use super::Body;
 use crate::model::handle::handle;
-use crate::{Block, Inst, Op, Value};
+use crate::{Block, Const, Inst, Op, Value};
 
 handle! {
     /// A place in the operand pool.
@@ -45,18 +45,23 @@ pub(super) struct UseLists {
 }
 
 impl Body {
+    #[inline(never)]
+    fn debug_list_head(&mut self, value: Value) -> &mut Option<Slot> {
+        self.uses.first_debug_use.entry(value).or_default()
+    }
+
     /// The head of the list that a use of `value` by `user` belongs to, if it belongs to one.
-    #[inline]
+    #[inline(always)]
     fn list_head(&mut self, user: Inst, value: Value) -> Option<&mut Option<Slot>> {
         if value.is_const() {
             return None;
         }
         let op = self.op(user);
         if op.is_debug() {
-            return Some(self.uses.first_debug_use.entry(value).or_default());
+            return Some(self.debug_list_head(value));
         }
         if value.as_block().is_some() {
-            if op == Op::Phi {
+            if matches!(op, Op::Phi) {
                 return None;
             }
             self.cfg_revision += 1;
@@ -65,7 +70,7 @@ impl Body {
     }
 
     /// Puts the operand in a place of the pool on its value's list.
-    #[inline]
+    #[inline(always)]
     pub(super) fn link(&mut self, place: usize) {
         let (slot, user) = (Slot::from_index(place), self.uses.links[place].user);
         let Some(head) = self.list_head(user, self.operands[place]) else { return };
@@ -102,10 +107,39 @@ impl Body {
 
     #[inline]
     fn list(&self, first: Option<Slot>) -> impl Iterator<Item = Use> + Clone {
-        std::iter::successors(first, |slot| self.uses.links[slot.index()].next).map(|slot| {
-            let user = self.uses.links[slot.index()].user;
-            Use { user, index: slot.index() - self.insts[user.index()].start as usize }
-        })
+        std::iter::successors(first, |slot| self.uses.links[slot.index()].next).map(|slot| self.use_at(slot))
+    }
+
+    /// The operand in a place of the pool.
+    #[inline]
+    pub fn use_at(&self, slot: Slot) -> Use {
+        let user = self.uses.links[slot.index()].user;
+        Use { user, index: slot.index() - self.insts[user.index()].start as usize }
+    }
+
+    /// Calls `visit` with each operand that is a constant, those of debug instructions too. One instruction's come
+    /// together and in order.
+    #[inline]
+    pub fn visit_constants(&self, mut visit: impl FnMut(Const, Slot)) {
+        const RUN: usize = u32::BITS as usize;
+        // Which operands are constants is hard to predict, so a run of them is sorted out without a branch.
+        let mut sweep = |start: usize, run: &[Value; RUN]| {
+            let mut constants = 0;
+            for (index, &value) in run.iter().enumerate() {
+                constants |= u32::from(value.is_const() & (value != Value::HOLE)) << index;
+            }
+            while constants != 0 {
+                let index = constants.trailing_zeros() as usize;
+                run[index].as_const().into_iter().for_each(|constant| visit(constant, Slot::from_index(start + index)));
+                constants &= constants - 1;
+            }
+        };
+        let (runs, rest) = self.operands.as_chunks();
+        let mut last = [Value::HOLE; RUN];
+        last[..rest.len()].copy_from_slice(rest);
+        for (number, run) in runs.iter().chain([&last]).enumerate() {
+            sweep(number * RUN, run);
+        }
     }
 
     /// The uses of a value, most recent first, without those by debug instructions. A constant has none.

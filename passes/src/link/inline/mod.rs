@@ -68,7 +68,7 @@ struct Plan {
 
 fn run(module: &mut Module, pass: &mut ModuleContext<'_>, choice: Choice) -> PassResult {
     let defined = module.defined_functions();
-    if defined.len() < 2 {
+    if defined.len() < 2 || choice == Choice::Marked && module.cx.find_symbol("alwaysinline").is_none() {
         return Ok(());
     }
     let mut plan = Plan::new(module, pass.target, choice);
@@ -109,10 +109,13 @@ impl Plan {
             for body in component.iter().filter_map(|&function| module.body(function)) {
                 let function = body.function();
                 plan.verdicts[function] = verdict(cx, function, target, choice);
-                plan.obstacles[function] = if is_recursive { Some("it is recursive") } else { obstacle(cx, body) };
+                let is_called = calls.callers(function).next().is_some();
+                if is_called || plan.verdicts[function] != Verdict::Marked {
+                    plan.obstacles[function] = if is_recursive { Some("it is recursive") } else { obstacle(cx, body) };
+                }
             }
             for body in component.iter().filter_map(|&function| module.body(function)) {
-                let callees = body.all_insts().filter_map(|call| plan.wanted_callee(cx, body, call));
+                let callees = body.calls().filter_map(|call| plan.wanted_callee(cx, body, call));
                 let copied = callees.filter(|&callee| plan.obstacles[callee].is_none()).map(|f| plan.sizes[f]);
                 plan.sizes[body.function()] = copied.fold(body.inst_count() as u64, u64::saturating_add);
             }

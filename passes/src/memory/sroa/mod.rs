@@ -131,7 +131,8 @@ fn locals(ed: &Editor<'_>) -> Vec<Inst> {
 fn split_locals(ed: &mut Editor<'_>, target: Target, globals: Option<&GlobalIndex>) -> Counts {
     let (cx, mut counts, mut analyses) = (ed.cx, Counts::default(), Analyses::default());
     for _ in 0..ROUNDS {
-        let copies: Vec<_> = ed.all_insts().filter(|&inst| is_copy(ed, inst)).collect();
+        let accesses = ed.find_insts(|data| matches!(data.op, Op::Load(_) | Op::Store(_) | Op::Call(_)));
+        let copies: Vec<_> = accesses.filter(|&inst| is_copy(ed, inst)).collect();
         if !copies.is_empty() {
             let mut storages = Storage::of_globals(cx, ed, globals);
             storages.extend(locals(ed).into_iter().map(|local| Storage::of_local(cx, ed, local)));

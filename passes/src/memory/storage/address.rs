@@ -19,10 +19,19 @@ pub struct Term {
 }
 
 /// Bytes from the start of a variable: `offset` plus each term.
-#[derive(Clone, Default, PartialEq, Eq, Debug)]
+#[derive(Default, PartialEq, Eq, Debug)]
 pub struct Address {
     pub offset: i64,
     pub terms: SmallVec<[Term; 2]>,
+}
+
+// The derived one would copy the terms one by one, through an iterator.
+impl Clone for Address {
+    #[inline]
+    fn clone(&self) -> Self {
+        let terms = if self.terms.is_empty() { SmallVec::new() } else { SmallVec::from_slice(&self.terms) };
+        Self { offset: self.offset, terms }
+    }
 }
 
 impl Address {
@@ -37,7 +46,7 @@ impl Address {
 
     /// The address so many bytes further on.
     pub fn plus(&self, bytes: u64) -> Self {
-        Self { offset: self.offset.wrapping_add(bytes as i64), terms: self.terms.clone() }
+        Self { offset: self.offset.wrapping_add(bytes as i64), ..self.clone() }
     }
 
     /// What a `getelementptr` from here reaches. Only an instruction, `gep`, can have run-time indices.

@@ -65,21 +65,18 @@ impl Storage {
         storage
     }
 
-    /// Follows each global of the index that a function names, in the order of first use.
+    /// Follows each global of the index that a function names.
     pub fn of_globals(cx: &Context, body: &Body, globals: Option<&GlobalIndex>) -> Vec<Self> {
         let Some(globals) = globals else { return Vec::new() };
         let mut found = IndexMap::<Global, Self>::default();
-        for user in body.all_insts() {
-            for (index, operand) in body.operands(user).iter().enumerate() {
-                if let Some(constant) = operand.as_const()
-                    && let Some((global, address)) = globals.address(cx, constant)
-                    && !body.op(user).is_debug()
-                {
-                    let storage = found.entry(global).or_insert_with(|| Self::new(Root::Global(global)));
-                    storage.add(cx, body, Use { user, index }, &address);
-                }
+        body.visit_constants(|constant, slot| {
+            if let Some((global, address)) = globals.address(cx, constant)
+                && let operand = body.use_at(slot)
+                && !body.op(operand.user).is_debug()
+            {
+                found.entry(global).or_insert_with(|| Self::new(Root::Global(global))).add(cx, body, operand, &address);
             }
-        }
+        });
         found.values_mut().for_each(|storage| storage.follow(cx, body));
         found.into_values().collect()
     }

@@ -92,7 +92,8 @@ pub fn retype<R: Retyping>(module: &mut Module, retyping: &R, report: &mut Repor
 fn retype_locals(ed: &mut Editor<'_>, retyping: &impl Retyping) -> usize {
     let cx = ed.cx;
     let with_new_type = |inst| Some((inst, retyping.new_type(cx, local_variable(cx, ed, inst)?.0)?));
-    let locals: Vec<(Inst, Type)> = ed.all_insts().filter_map(with_new_type).collect();
+    let locals: Vec<(Inst, Type)> =
+        ed.find_insts(|data| matches!(data.op, Op::Alloca { .. })).filter_map(with_new_type).collect();
     let mut count = 0;
     for (old, ty) in locals {
         let Some((old_type, align)) = (!ed.is_erased(old)).then(|| local_variable(cx, ed, old)).flatten() else {
