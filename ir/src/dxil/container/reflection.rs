@@ -44,8 +44,9 @@ pub(super) fn update(stored: &[u8], shader: Shader<'_>) -> Result<Vec<u8>, &'sta
     metadata.resources.0 = resources.ok_or("it describes other resources")?;
     metadata.write(cx);
     shader.target.write(cx);
-    let view_id_state = shader.cx.named_nodes(VIEW_ID_STATE).first().and_then(|&node| array_in(shader.cx, node));
-    cx.set_named_nodes(VIEW_ID_STATE, Vec::from_iter(view_id_state.map(|words| node_of_words(cx, &words))));
+    if let Some(words) = shader.cx.named_nodes(VIEW_ID_STATE).first().and_then(|&node| array_in(shader.cx, node)) {
+        cx.set_named_nodes(VIEW_ID_STATE, vec![node_of_words(cx, &words)]);
+    }
 
     let counter = |(name, count)| [Md::String(cx.symbol(name)), cx.const_i32(count).into()];
     let counters: Vec<_> = counters::count(shader.module).into_iter().flat_map(counter).collect();
