@@ -37,3 +37,8 @@ use crate::{Context, Dialect};
 pub fn is_shader(cx: &Context) -> bool {
     cx.has_dxil_triple() || cx.triple().is_none() && cx.dialect == Dialect::Dxil
 }
+
+/// The name in the source of one that DXC has mangled: `Blend` for `\01?Blend@@YAMM@Z`.
+pub fn plain_name(name: &str) -> &str {
+    name.strip_prefix("\u{1}?").and_then(|mangled| mangled.split('@').next()).unwrap_or(name)
+}

@@ -72,11 +72,6 @@ fn is_reserved(name: &str) -> bool {
     fits_a_pattern || WORDS.contains(name)
 }
 
-/// The source's name inside one that DXC has mangled, such as `\01?Tile@@3PAMA`.
-pub(super) fn demangle(name: &str) -> &str {
-    name.strip_prefix("\u{1}?").and_then(|rest| rest.split('@').next()).unwrap_or(name)
-}
-
 /// A name within its [`Names`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Name(u32, u32);

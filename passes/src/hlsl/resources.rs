@@ -11,7 +11,7 @@ use waveopt_ir::{Body, Context, Inst, Type, Value};
 
 use super::bindings::Binding;
 use super::layout::{Access, Constants, Element, MemberNames};
-use super::names::{Names, demangle};
+use super::names::Names;
 use super::plan::{fields_read, status_field};
 use super::types::{Class, Language, Ty};
 use super::{Error, MODEL_5_1};
@@ -221,7 +221,7 @@ impl<'a> View<'a> {
     fn wanted_name(&self, cx: &Context) -> String {
         let Some(resource) = self.resource else { return "heap".into() };
         let from_type = resource.hlsl_type(cx).and_then(|ty| cx.struct_name(ty)).filter(|_| self.is_block());
-        match (demangle(cx.str(resource.name)), from_type) {
+        match (dxil::plain_name(cx.str(resource.name)), from_type) {
             ("", Some(name)) => name.rsplit('.').next().unwrap_or(name).to_owned(),
             ("", None) => {
                 let stem = match self.kind() {

@@ -1,12 +1,12 @@
 //! Making the merged library into what was asked for: a library for some target, or one finished shader.
 
 use waveopt_ir::dxil::{
-    EntryPoint, GROUPSHARED, Metadata, Stage, Target, Version, entry_tag, is_op_function, validator_version,
+    EntryPoint, GROUPSHARED, Metadata, Stage, Target, Version, entry_tag, is_op_function, plain_name, validator_version,
 };
 use waveopt_ir::{Context, Global, Linkage, Md, Module};
 
 use super::merge::Merged;
-use super::symbols::{label, plain_name};
+use super::symbols::label;
 use super::{Library, LinkError, Options};
 use crate::manager::closest;
 use crate::util::globals::{Reached, remove_globals};

@@ -1,6 +1,6 @@
 //! Which global of which input each name stands for.
 
-use waveopt_ir::dxil::GROUPSHARED;
+use waveopt_ir::dxil::{GROUPSHARED, plain_name};
 use waveopt_ir::{Context, Global, IndexMap, IndexSet, Linkage};
 
 use super::Library;
@@ -34,11 +34,6 @@ fn claim(cx: &Context, tables: &Tables, global: Global) -> Claim {
         Linkage::External => Claim::Strong,
         _ => Claim::Weak,
     }
-}
-
-/// The name in the source: `Blend` for `\01?Blend@@YAMM@Z`.
-pub(super) fn plain_name(name: &str) -> &str {
-    name.strip_prefix("\u{1}?").and_then(|mangled| mangled.split('@').next()).unwrap_or(name)
 }
 
 /// How a message names a symbol: as in the source, and as in the IR if that differs.

@@ -15,11 +15,12 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use rustc_hash::FxHashMap;
+use waveopt_ir::dxil::plain_name;
 use waveopt_ir::{Body, Context, Global, HandleMap, Inst, Op, Type, Value};
 
 use self::interface::Ports;
 use super::bindings::Bindings;
-use super::names::{Name, Names, demangle};
+use super::names::{Name, Names};
 use super::outline::Outline;
 use super::plan::Plan;
 use super::prepare::Prepared;
@@ -97,7 +98,7 @@ pub(super) fn module(prepared: &Prepared) -> Result<Hlsl, Error> {
     let (cx, language) = (&module.cx, *language);
     let body = |shader: &Shader| module.body(shader.function).expect("a shader has a body");
     let mut names = Names::default();
-    let entry_names: Vec<String> = shaders.iter().map(|shader| names.global(demangle(&shader.name))).collect();
+    let entry_names: Vec<String> = shaders.iter().map(|shader| names.global(plain_name(&shader.name))).collect();
     let (mut declarations, mut resources) = (String::new(), Vec::new());
     let mut views = match shaders.iter().find(|shader| matches!(shader.interface, Interface::Dxil(_))) {
         Some(shader) if shaders.len() == 1 => Views::new(cx, body(shader), &metadata.resources, language)?,
@@ -114,7 +115,7 @@ pub(super) fn module(prepared: &Prepared) -> Result<Hlsl, Error> {
     let mut globals = FxHashMap::default();
     for (root, variable) in variables {
         if let &Root::Global(global) = root {
-            let name = names.global(demangle(cx.global_name(global)));
+            let name = names.global(plain_name(cx.global_name(global)));
             variable.declare_global(cx, global, &name, &mut declarations)?;
             globals.insert(global, name);
         }

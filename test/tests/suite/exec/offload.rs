@@ -91,14 +91,14 @@ fn compute_tests_on_buffers_pass() {
     let tests = corpus::walk(&suite.join("test"), "test");
     let outcomes: Vec<_> = tests.par_iter().map(|path| try_test(&dxc, path).unwrap_or(Outcome::OutOfScope)).collect();
     let mut unexpected = Vec::new();
-    let (mut passed, mut failed, mut not_compiled, mut as_hlsl) = (0, 0, 0, 0);
+    let (mut passed, mut failed, mut not_compiled) = (0, 0, 0);
     for (path, outcome) in tests.iter().zip(outcomes) {
         match outcome {
             Outcome::OutOfScope => {}
             Outcome::NotCompiled => not_compiled += 1,
-            Outcome::Passed(Ok(())) => (passed, as_hlsl) = (passed + 1, as_hlsl + 1),
+            Outcome::Passed(Ok(())) => passed += 1,
             Outcome::Passed(Err(cause)) => {
-                passed += 1;
+                unexpected.push(path);
                 println!("{} as HLSL: {cause}", path.strip_prefix(&suite).unwrap_or(path).display());
             }
             Outcome::Failed(cause) => {
@@ -109,7 +109,6 @@ fn compute_tests_on_buffers_pass() {
         }
     }
     assert!(unexpected.is_empty(), "{unexpected:#?}");
-    println!("{passed} passed, {failed} failed, {not_compiled} not compiled by DXC; {as_hlsl} passed as HLSL");
-    assert!(as_hlsl * 100 >= passed * 95);
+    println!("{passed} passed, also as HLSL; {failed} failed; {not_compiled} not compiled by DXC");
     assert!(passed >= 400 && passed * 100 >= (passed + failed) * 95);
 }

@@ -16,7 +16,7 @@ use tables::{NULL, Section, Tables};
 
 use super::program::version_word;
 use super::shader::{Shader, packed};
-use crate::dxil::{EntryPoint, ResourceClass, Stage, entry_tag, is_op_function, resource_tag};
+use crate::dxil::{EntryPoint, ResourceClass, Stage, entry_tag, is_op_function, plain_name, resource_tag};
 use crate::{Body, Const, Context, Global, HandleMap, IndexSet, Linkage};
 
 pub(super) fn build(shader: Shader<'_>, subobjects: &[Subobject]) -> Vec<u8> {
@@ -51,11 +51,6 @@ fn globals_used_by(cx: &Context, body: &Body) -> IndexSet<Global> {
         next += 1;
     }
     constants.into_iter().filter_map(|constant| cx.as_global(constant)).collect()
-}
-
-/// `f` of `\01?f@@YAXXZ`.
-fn unmangled(name: &[u8]) -> &[u8] {
-    name.strip_prefix(b"\x01?").and_then(|rest| rest.split(|&byte| byte == b'@').next()).unwrap_or(name)
 }
 
 /// A word with a bit set for each condition that holds, the first lowest.
@@ -122,7 +117,8 @@ impl<'a> Builder<'a> {
 
         for function in module.defined_functions() {
             let name = self.name_of(function);
-            let mut row = vec![self.tables.string(name), self.tables.string(unmangled(name))];
+            let plain = str::from_utf8(name).map_or(name, |name| plain_name(name).as_bytes());
+            let mut row = vec![self.tables.string(name), self.tables.string(plain)];
             let mut resources: Vec<u32> =
                 self.uses[function].iter().flat_map(|&global| &rows[global]).copied().collect();
             let mut imported: Vec<_> = self.uses[function].iter().filter_map(|&global| imports[global]).collect();
