@@ -6,10 +6,8 @@ use waveopt_ir::dxil::{
 };
 
 use super::shader::{Interface, Shader};
+use super::signature::ROWS;
 use super::types::Language;
-
-/// The rows of a signature, each of four columns.
-const ROWS: usize = 32;
 
 pub(super) fn of(cx: &Context, shader: &Shader, language: Language, metadata: &Metadata) -> Vec<String> {
     let (declared, mut flags) = (ShaderFlags::declared(cx, metadata), Vec::new());

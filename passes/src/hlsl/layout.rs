@@ -167,7 +167,8 @@ impl Constants {
     /// Notes a read of a value of this type from a word, or from any.
     pub fn read(&mut self, word: Option<u32>, ty: Ty) {
         let ty = match ty.size() {
-            2 if word.is_some() => ty.times(2),
+            // DXC takes no vector at the last word of a row, however narrow.
+            2 if word.is_some_and(|word| word % 4 != 3) => ty.times(2),
             4 if ty.class == Class::Float => Ty::FLOAT,
             _ => Ty::UINT,
         };

@@ -26,6 +26,7 @@ mod plan;
 mod prepare;
 mod resources;
 mod shader;
+mod signature;
 mod types;
 mod variables;
 mod write;

@@ -36,7 +36,7 @@ pub(super) fn run(
         let offset = |index: usize| offset_of(&offsets, operands[index], storage.scale);
         if let Some((address, ty, access)) = access {
             if storage.is_shared {
-                add_fences(ed, inst, access.ordering.filter(|_| is_ordered));
+                add_fences(ed, inst, access, is_ordered);
             }
             let align = access.align.unwrap_or_else(|| cx.abi_align(ty)).bytes();
             let place = Place { root, storage, language, offset: offset(address), align };
@@ -111,17 +111,17 @@ fn as_signed(predicate: IntPredicate) -> IntPredicate {
 }
 
 /// HLSL's atomic operations order nothing, and it has no volatile access, so barriers stand in for both.
-fn add_fences(ed: &mut Editor<'_>, access: Inst, ordering: Option<AtomicOrdering>) {
+fn add_fences(ed: &mut Editor<'_>, inst: Inst, access: Access, is_ordered: bool) {
     use AtomicOrdering::*;
-    let (op, is_volatile) = (ed.op(access), ed.inst(access).flags.contains(Flags::VOLATILE));
+    let (op, is_volatile) = (ed.op(inst), ed.inst(inst).flags.contains(Flags::VOLATILE));
     let fence = Op::Fence(Access { ordering: Some(SeqCst), ..Access::default() });
-    let is_ordered_by = |side| ordering.is_some_and(|ordering| [side, AcqRel, SeqCst].contains(&ordering));
-    let failure = if let Op::CmpXchg(_, failure) = op { failure } else { Monotonic };
-    if is_ordered_by(Release) || is_volatile && matches!(op, Op::Load(_)) {
-        ed.before(access).typed(fence, Type::VOID, &[]);
+    let orderings = [access.ordering, if let Op::CmpXchg(_, failure) = op { Some(failure) } else { None }];
+    let orders = |side| is_ordered && orderings.iter().flatten().any(|it| [side, AcqRel, SeqCst].contains(it));
+    if orders(Release) || is_volatile && matches!(op, Op::Load(_)) {
+        ed.before(inst).typed(fence, Type::VOID, &[]);
     }
-    if is_ordered_by(Acquire) || matches!(failure, Acquire | SeqCst) || is_volatile && matches!(op, Op::Store(_)) {
-        ed.after(access).typed(fence, Type::VOID, &[]);
+    if orders(Acquire) || is_volatile && matches!(op, Op::Store(_)) {
+        ed.after(inst).typed(fence, Type::VOID, &[]);
     }
 }
 

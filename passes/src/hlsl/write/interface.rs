@@ -3,11 +3,10 @@
 use std::fmt::Write;
 
 use waveopt_ir::dxil::{
-    ComponentType, DxOp, GROUPSHARED, Interpolation, Kernel, Metadata, Parameter, ResourceClass, SemanticKind,
-    ShaderFlags, SignatureElement, Stage,
+    DxOp, GROUPSHARED, Kernel, Metadata, Parameter, ResourceClass, SemanticKind, ShaderFlags, Stage,
 };
 use waveopt_ir::text::global_text;
-use waveopt_ir::{Body, Context, Op, Type, Value};
+use waveopt_ir::{Body, Context, Op, Value};
 
 use super::Writer;
 use super::template::{as_argument, convert};
@@ -17,24 +16,8 @@ use crate::hlsl::flags;
 use crate::hlsl::names::Names;
 use crate::hlsl::resources::declarator;
 use crate::hlsl::shader::{Interface, Shader};
+use crate::hlsl::signature::Signature;
 use crate::hlsl::types::{Class, Language, Ty, swizzle};
-
-/// A member of the input or the output struct.
-struct Port {
-    id: u32,
-    kind: SemanticKind,
-    /// One, or one for each row.
-    names: Vec<String>,
-    ty: Ty,
-    is_array: bool,
-}
-
-#[derive(Default)]
-struct Signature {
-    /// The name of the struct.
-    name: String,
-    ports: Vec<Port>,
-}
 
 /// What is declared for one shader alone.
 #[derive(Default)]
@@ -44,69 +27,6 @@ pub(super) struct Ports {
     /// For each argument of a kernel, its global, and for a scalar the type of that.
     arguments: Vec<(String, Option<Ty>)>,
     bindings: Vec<Binding>,
-}
-
-impl Signature {
-    fn declare(
-        cx: &Context,
-        elements: &[SignatureElement],
-        language: Language,
-        name: String,
-        out: &mut String,
-    ) -> Result<Signature, Error> {
-        use ComponentType::*;
-        let (mut ports, mut names, mut members) = (Vec::new(), Names::default(), String::new());
-        for element in elements {
-            let semantic = cx.str(element.name);
-            let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
-            // Any other spelling would no longer match the neighbouring stage, and a macro would expand.
-            if !semantic.bytes().all(is_word)
-                || semantic.starts_with("__")
-                || semantic.ends_with(|last: char| last.is_ascii_digit())
-                || semantic.bytes().next().is_none_or(|first| first.is_ascii_digit())
-            {
-                return Err(Error::new(format!("the semantic {semantic:?} cannot be spelled in HLSL")));
-            }
-            let scalar = match element.component_type {
-                I1 => Type::I1,
-                I16 | U16 => Type::I16,
-                F16 | SNormF16 | UNormF16 => Type::HALF,
-                F32 | SNormF32 | UNormF32 => Type::FLOAT,
-                _ => Type::I32,
-            };
-            let mut ty = language.ty(cx, scalar).map_err(|problem| Error::new(format!("{semantic}: {problem}")))?;
-            if matches!(element.component_type, I16 | I32) {
-                ty.class = Class::Int;
-            }
-            let ty = ty.times(element.columns.into());
-            let modifier = match element.interpolation {
-                Interpolation::Constant if element.kind == SemanticKind::Arbitrary => "nointerpolation ",
-                Interpolation::LinearCentroid => "centroid ",
-                Interpolation::LinearNoperspective if element.kind != SemanticKind::Position => "noperspective ",
-                Interpolation::LinearNoperspectiveCentroid => "noperspective centroid ",
-                Interpolation::LinearSample => "sample ",
-                Interpolation::LinearNoperspectiveSample => "noperspective sample ",
-                _ => "",
-            };
-            // An array of structs interleaves the indices of its fields, which one array cannot.
-            let is_array = element.indices.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
-            let size = if is_array && element.rows > 1 { format!("[{}]", element.rows) } else { String::new() };
-            let first = [element.indices.first().copied().unwrap_or(0)];
-            let member = |&index: &u32| {
-                let is_numbered = index > 0 || matches!(element.kind, SemanticKind::Arbitrary | SemanticKind::Target);
-                let semantic = if is_numbered { format!("{semantic}{index}") } else { semantic.to_owned() };
-                let name = names.global(&semantic.to_ascii_lowercase().replace("sv_", ""));
-                _ = writeln!(members, "    {modifier}{ty} {name}{size} : {semantic};");
-                name
-            };
-            let names = if is_array { &first[..] } else { &element.indices }.iter().map(member).collect();
-            ports.push(Port { id: element.id, kind: element.kind, names, ty, is_array: !size.is_empty() });
-        }
-        if !ports.is_empty() {
-            _ = writeln!(out, "struct {name} {{\n{members}}};");
-        }
-        Ok(Signature { name, ports })
-    }
 }
 
 impl Ports {
@@ -121,8 +41,8 @@ impl Ports {
     ) -> Result<Ports, Error> {
         match &shader.interface {
             Interface::Dxil(entry) => Ok(Ports {
-                inputs: Signature::declare(cx, &entry.signatures.inputs, language, names.global("Input"), out)?,
-                outputs: Signature::declare(cx, &entry.signatures.outputs, language, names.global("Output"), out)?,
+                inputs: Signature::declare(cx, &entry.signatures.inputs, language, "Input", names, out)?,
+                outputs: Signature::declare(cx, &entry.signatures.outputs, language, "Output", names, out)?,
                 ..Ports::default()
             }),
             Interface::Kernel(kernel) => Ports::of_kernel(cx, body, kernel, name, language, names, out),
@@ -276,20 +196,7 @@ impl Writer<'_> {
             self.fail("the signature has no such component");
             return None;
         };
-        let member = match (&port.names[..], cx.as_uint(args[1])) {
-            ([name], _) if port.is_array => format!("{owner}.{name}[$1]"),
-            ([name], _) => format!("{owner}.{name}"),
-            (names, Some(row)) => format!("{owner}.{}", names[row as usize % names.len()]),
-            (names, None) if owner == "input" => {
-                let rows =
-                    names.iter().enumerate().skip(1).map(|(row, name)| format!("#1 == {row}u ? input.{name} : "));
-                format!("({}input.{})", rows.collect::<String>(), names[0])
-            }
-            _ => {
-                self.fail("an output whose semantic indices have gaps cannot be indexed at run time");
-                return None;
-            }
-        };
+        let member = port.member(owner, cx.as_uint(args[1]));
         Some((member, swizzle(column as u32, 1, port.ty.count()), port.ty.scalar()))
     }
 
@@ -310,7 +217,7 @@ impl Writer<'_> {
                 return Some(convert(text, own, ty));
             }
             SampleIndex if let Some(port) = inputs.ports.iter().find(|it| it.kind == SemanticKind::SampleIndex) => {
-                return Some(convert(format!("input.{}", port.names[0]), port.ty, ty));
+                return Some(convert(port.member("input", Some(0)), port.ty, ty));
             }
             ThreadId => ("uint3", "SV_DispatchThreadID", "thread_id"),
             GroupId => ("uint3", "SV_GroupID", "group_id"),

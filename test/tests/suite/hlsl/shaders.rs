@@ -79,3 +79,23 @@ fn a_signature_that_was_packed_tightly_asks_for_that_again() {
     assert_eq!(flags([(0, 0), (0, 2), (1, 0)]), [""; 0]);
     assert_eq!(flags([(0, 0), (1, 0), (0, 2)]), ["-pack-optimized"]);
 }
+
+#[test]
+fn an_array_of_structs_keeps_its_registers() {
+    let Some(dxc) = Dxc::find() else { return };
+    let first = module(&corpus::read(&corpus::repository().join("test/hlsl/pixel.ll")));
+    let second = round_trip(&dxc, &first, None).unwrap();
+    assert_eq!(interface(&first), interface(&second));
+    assert_eq!(is_same(&first, &second), Ok(true));
+}
+
+#[test]
+fn the_atomics_of_dxil_order_nothing() {
+    let atomics = "  atomicrmw add i32 addrspace(3)* @shared, i32 1 seq_cst
+        cmpxchg i32 addrspace(3)* @shared, i32 1, i32 2 seq_cst seq_cst
+        ret void";
+    let compute = corpus::read(&corpus::repository().join("test/container/Inputs/compute.ll"));
+    let text = compute.replace("  ret void", atomics) + "@shared = addrspace(3) global i32 undef";
+    let source = emit(&module(&text), None).unwrap().source;
+    assert!(source.contains("InterlockedCompareExchange(") && !source.contains("Barrier"), "{source}");
+}
