@@ -75,3 +75,20 @@ fn threads_and_observers_do_not_change_the_output() {
     }
     assert!(run("-j3 -verify-each -print-after=dce -opt-bisect-limit=-1 -time-passes").stdout == one.stdout);
 }
+
+#[test]
+fn new_declarations_come_in_the_order_of_the_functions_that_need_them() {
+    // The first function asks last, unless it runs alone.
+    let function = |name: &str, delay: usize| {
+        let work: String = (0..delay).map(|n| format!("  %w{n} = fadd <4 x float> %x, %x\n")).collect();
+        let call = format!("<4 x float> @llvm.{name}.v4f32(<4 x float> %x)");
+        format!(
+            "declare {call}\ndefine <4 x float> @{name}(<4 x float> %x) {{\n{work}  %r = call {call}\n  ret <4 x float> %r\n}}\n"
+        )
+    };
+    let (w, names) = (workspace(), ["sin", "cos", "exp", "log", "sqrt", "fabs"]);
+    w.write("a.ll", names.map(|name| function(name, if name == "sin" { 6000 } else { 500 })).concat());
+    let printed = w.succeeds("a.ll -passes=scalarizer -j8").stdout;
+    let declared = printed.lines().filter_map(|line| line.strip_prefix("declare float @llvm.")?.split('.').next());
+    assert_eq!(declared.collect::<Vec<_>>(), names);
+}
