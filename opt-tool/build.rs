@@ -1,4 +1,4 @@
-//! Shortens the start of the process on Linux, which is half the time of a run on a shader.
+//! Linker flags for a quick start on Linux, and for enough stack on Windows.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -7,7 +7,12 @@ fn main() {
         && is("CARGO_CFG_TARGET_ENV", "gnu")
         && !is("CARGO_CFG_TARGET_FEATURE", "crt-static")
     {
-        // At a fixed address, the loader need not rewrite forty pages of pointers.
+        // Starting is half of a run on a shader. At a fixed address, the loader need not rewrite forty pages.
         println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
+    if is("CARGO_CFG_TARGET_OS", "windows") {
+        // The main thread's usual 1 MiB is too little for the deepest nesting that the readers accept.
+        let flag = if is("CARGO_CFG_TARGET_ENV", "msvc") { "/STACK:" } else { "-Wl,--stack," };
+        println!("cargo::rustc-link-arg={flag}{}", 8 << 20);
     }
 }

@@ -60,7 +60,8 @@ enum Command {
 
 /// Does what the process's arguments ask, with the passes of `registry`.
 pub fn main(registry: &Registry) -> ExitCode {
-    let words: Vec<_> = std::env::args_os().collect();
+    // The shells of Windows leave wildcards to the program.
+    let words: Vec<_> = wild::args_os().collect();
     let name = words.get(1).and_then(|word| word.to_str()).filter(|name| Command::has_subcommand(name));
     let result = match name {
         Some(name) => subcommand(name, &words, registry),

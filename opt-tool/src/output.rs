@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use crate::error::Error;
 
@@ -70,7 +71,27 @@ fn write_file(path: &Path, produce: impl FnOnce(&mut dyn Write) -> io::Result<()
         _ = file.as_file().set_permissions(existing.permissions());
     }
     stream(file.as_file(), produce)?;
-    file.persist(place).map(drop).map_err(|error| error.error)
+    let mut temporary = file.into_temp_path();
+    rename(&temporary, &place)?;
+    temporary.disable_cleanup(true);
+    Ok(())
+}
+
+/// Windows cannot replace a file while another program has it open, as editors and virus scanners briefly do.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const PATIENCE: Duration = Duration::from_secs(1);
+    const SHARING_VIOLATION: i32 = 32;
+    let is_in_use = |error: &io::Error| {
+        cfg!(windows)
+            && (error.kind() == io::ErrorKind::PermissionDenied || error.raw_os_error() == Some(SHARING_VIOLATION))
+    };
+    let start = Instant::now();
+    loop {
+        match fs::rename(from, to) {
+            Err(error) if is_in_use(&error) && start.elapsed() < PATIENCE => std::thread::sleep(PATIENCE / 200),
+            result => return result,
+        }
+    }
 }
 
 /// Whether `path` is stdout, a device or a pipe. A redirected `/dev/stdout` and Windows's `NUL` only seem to be files.

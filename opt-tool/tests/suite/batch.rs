@@ -96,3 +96,11 @@ fn linked_folders_are_followed_once_and_keep_their_names() {
     w.succeeds("in -dce --out-dir in");
     assert!(w.path("in/common").is_symlink() && !w.read("library/b.ll").contains("%dead"));
 }
+
+#[cfg(windows)]
+#[test]
+fn wildcards_are_expanded_where_no_shell_does_it() {
+    let w = workspace();
+    w.write("in/a.ll", MODULE).write("in/b.ll", MODULE).write("in/c.bc", "no module").succeeds("in/*.ll --out-dir out");
+    assert!(w.read("out/a.ll").contains("@f") && w.read("out/b.ll").contains("@f"));
+}

@@ -31,3 +31,13 @@ fn a_c_header_is_refused_by_name() {
     }
     w.write("a.hlsl", "#if 0\n#endif\nvoid main() {}\n").fails("a.hlsl", "a.hlsl is HLSL source");
 }
+
+#[test]
+fn the_main_thread_has_stack_for_nesting_near_the_limit() {
+    let depth = waveopt_ir::text::MAX_NESTING - 2;
+    let sum = format!("{}i32 1{}", "i32 add (".repeat(depth), ", i32 1)".repeat(depth));
+    let array = format!("{}i32{}", "[1 x ".repeat(depth), "]".repeat(depth));
+    let w = workspace();
+    w.write("a.ll", format!("@g = external global {array}\ndefine i32 @f() {{\n  ret {sum}\n}}\n"));
+    assert!(w.succeeds("a.ll -passes=default").stdout.contains("@f"));
+}
