@@ -1,13 +1,28 @@
 //! The help, with the list of passes.
 
+use std::path::Path;
+
 use clap::CommandFactory;
-use waveopt_passes::manager::{OptionValue, PassInfo, PassOption, Registry};
+use waveopt_passes::manager::{OptionValue, PassInfo, PassOption, Registry, closest};
 
 const SPELLING: &str = "Long options take one dash or two. A pass can also be an option, as in DXC: -scalarizer -dce.";
 
 /// The whole command line, with the passes after the options.
 pub fn command(registry: &Registry) -> clap::Command {
     crate::Cli::command().after_help(format!("{}\n{SPELLING}", passes(registry)))
+}
+
+/// What was probably meant, if `file` does not exist and looks like a subcommand.
+pub fn subcommand_hint(file: &Path) -> Option<String> {
+    let word =
+        file.to_str().filter(|_| file.extension().is_none() && !crate::input::is_stdin(file) && !file.exists())?;
+    let command = crate::Cli::command();
+    let advice = match closest(word, command.get_subcommands().map(clap::Command::get_name).chain(["help"]))? {
+        "help" => "`waveopt -help` lists the options and subcommands".to_owned(),
+        name if name == word => format!("a subcommand comes first, as in `waveopt {name} ...`"),
+        name => format!("did you mean `waveopt {name}`?"),
+    };
+    Some(format!("there is no file `{word}`; {advice}"))
 }
 
 /// Every pass with its options, then every named pipeline with its passes.

@@ -133,6 +133,9 @@ impl Args {
         if self.files.is_empty() && std::io::stdin().is_terminal() {
             return Err(Error::new("no input; name a file, or `-` to type one, or see `waveopt -help`"));
         }
+        if let Some(hint) = self.files.first().and_then(|file| help::subcommand_hint(file)) {
+            return Err(Error::new(hint));
+        }
         let files = if self.files.is_empty() { vec![stdio.to_owned()] } else { input::expand(&self.files)? };
         let (extensions, is_text) = match product {
             Product::Module(emit) => (emit.extensions(), emit.is_text()),

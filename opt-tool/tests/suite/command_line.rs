@@ -40,6 +40,16 @@ fn a_misspelt_option_is_not_taken_for_an_output_file() {
 }
 
 #[test]
+fn a_misspelt_or_misplaced_subcommand_is_not_taken_for_a_missing_file() {
+    let w = workspace();
+    assert_eq!(w.write("a.ll", MODULE).fails("rnu a.ll", "did you mean `waveopt run`?").stdout, "");
+    w.fails("-j2 test a.ll", "a subcommand comes first, as in `waveopt test ...`");
+    w.fails("help", "`waveopt -help` lists");
+    w.fails("shaders", "cannot read shaders");
+    w.write("tests/a.ll", MODULE).succeeds("tests");
+}
+
+#[test]
 fn files_as_editors_save_them_give_the_clean_result() {
     let w = workspace();
     let source = MODULE.replace("@f", "@\"é\"");
