@@ -1,5 +1,8 @@
 //! Inputs for waveopt's benchmarks: generated modules of any size.
 
+mod shapes;
+
+pub use shapes::shapes;
 use waveopt_test::{Config, Syntax};
 
 /// How a generated module's instructions are shared out.

@@ -118,6 +118,12 @@ fn where_lines_break_changes_nothing() {
 
 /// The reader parses one line of each shape, which is right only while no rule tells digits apart.
 #[test]
+fn a_layout_string_has_escapes_like_any_other() {
+    let printed = reprint("layout", br#"target datalayout = "e-p:\33\32:32""#);
+    assert_eq!(printed.trim(), r#"target datalayout = "e-p:32:32""#);
+}
+
+#[test]
 fn the_grammar_is_blind_to_digits() {
     for line in waveopt_grammar::SOURCE.lines().filter(|line| !line.starts_with("//")) {
         assert!(!line.contains(|c: char| c.is_ascii_digit()) && !line.contains("HEX_DIGIT"), "{line}");

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use waveopt_benches::{Layout, module};
+use waveopt_benches::{Layout, module, shapes};
 use waveopt_test::{Syntax, corpus};
 
 use crate::Result;
@@ -65,10 +65,13 @@ fn describe(path: PathBuf) -> Result<Input> {
     Ok(Input { name: format!("{}/{stem}", folder(1)), path, bytes, dialect, comes_before })
 }
 
-/// Writes modules of 10 KB, 100 KB and so on, in both dialects and both layouts.
+/// Writes modules of 10 KB, 100 KB and so on, in both dialects and both layouts, and from 1 MB on in each odd shape.
 pub fn generate(folder: &Path, largest_kb: usize) -> Result<()> {
     fs::create_dir_all(folder)?;
     for kb in std::iter::successors(Some(10), |kb| Some(kb * 10)).take_while(|&kb| kb <= largest_kb) {
+        for (shape, text) in (kb >= 1000).then(|| shapes(kb * 1000)).into_iter().flatten() {
+            fs::write(folder.join(format!("llvm-{shape}-{kb}k.ll")), text)?;
+        }
         for (syntax, dialect) in [(Syntax::Llvm, "llvm"), (Syntax::Dxil, "dxil")] {
             for (layout, functions) in [(Layout::ManyFunctions, "many"), (Layout::OneFunction, "one")] {
                 fs::write(folder.join(format!("{dialect}-{functions}-{kb}k.ll")), module(syntax, layout, kb * 1000))?;

@@ -184,7 +184,8 @@ impl<'a> TopLevel<'a> {
             }
         }
         let triple = triple.map(|triple| cx.str(triple).to_owned());
-        cx.set_platform(triple.as_deref(), layout.map(|string| string.trim_matches('"')))
+        let layout_bytes = layout.map(|string| source.bytes(string)).transpose()?;
+        cx.set_platform(triple.as_deref(), layout_bytes.as_deref().map(String::from_utf8_lossy).as_deref())
             .map_err(|error| Fault::new(layout.unwrap_or(source.text()), error.to_string()))?;
         Ok(cx)
     }
