@@ -9,6 +9,8 @@ fn main() {
     {
         // Starting is half of a run on a shader. At a fixed address, the loader need not rewrite forty pages.
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // With the unwinder linked in, it has one library less to find and map.
+        println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive");
     }
     if is("CARGO_CFG_TARGET_OS", "windows") {
         // The main thread's usual 1 MiB is too little for the deepest nesting that the readers accept.

@@ -5,10 +5,13 @@ use std::num::NonZeroUsize;
 /// Below this much input, starting threads costs more than they save.
 const PARALLEL_BYTES: u64 = 48 * 1024;
 
+/// Idle threads look for work in each other's queues, so thousands of them leave no time for it.
+const MOST_THREADS_PER_CORE: usize = 8;
+
 /// The `-j` option.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 pub struct Jobs {
-    /// Use N threads [default: one a core, or one in all for a small input]
+    /// Use N threads, up to 8 a core [default: one a core, or one in all for a small input]
     #[arg(short = 'j', long = "jobs", value_name = "N")]
     pub count: Option<NonZeroUsize>,
 }
@@ -17,7 +20,8 @@ impl Jobs {
     /// Sets up rayon's pool for `bytes` of input. This thread is one of the pool's, so a pool of one starts none.
     pub fn start(self, bytes: u64) {
         let count = match self.count {
-            Some(count) => count.get(),
+            Some(count) if count.get() == 1 => 1,
+            Some(count) => count.get().min(MOST_THREADS_PER_CORE * cores()),
             None if bytes < PARALLEL_BYTES => 1,
             // Each thread must have enough to read to be worth starting.
             None => cores().min(usize::try_from(2 * bytes / PARALLEL_BYTES).unwrap_or(usize::MAX)),

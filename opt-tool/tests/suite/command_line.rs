@@ -50,6 +50,12 @@ fn a_misspelt_or_misplaced_subcommand_is_not_taken_for_a_missing_file() {
 }
 
 #[test]
+fn an_absurd_number_of_threads_is_cut_down() {
+    let w = workspace();
+    assert_eq!(w.write("a.ll", MODULE).succeeds("a.ll -j4000000000").stdout, w.succeeds("a.ll").stdout);
+}
+
+#[test]
 fn files_as_editors_save_them_give_the_clean_result() {
     let w = workspace();
     let source = MODULE.replace("@f", "@\"é\"");
