@@ -1,7 +1,7 @@
 //! The modules to time.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -17,6 +17,8 @@ pub struct Input {
     pub path: PathBuf,
     pub bytes: u64,
     pub dialect: Dialect,
+    /// Whether it defines a function, without which most passes have nothing to look at.
+    pub has_code: bool,
     /// The pass that DXC was about to run on it.
     pub comes_before: Option<String>,
 }
@@ -51,18 +53,28 @@ pub fn gather(files: &[PathBuf], scratch: &Path, largest_kb: usize) -> Result<Ve
 }
 
 fn describe(path: PathBuf) -> Result<Input> {
-    let file = File::open(&path).map_err(|error| format!("{}: {error}", path.display()))?;
-    let bytes = file.metadata()?.len();
+    let bytes = path.metadata().map_err(|error| format!("{}: {error}", path.display()))?.len();
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let mut lines = BufReader::new(file).split(b'\n').map_while(|line| line.ok());
+    let has_line = |start: &[u8]| -> Result<bool> {
+        // A line may be most of a huge file, and this process must stay small.
+        let (mut file, mut line) = (BufReader::new(File::open(&path)?), Vec::new());
+        while (&mut file).take(start.len() as u64).read_until(b'\n', &mut line)? > 0 && line != start {
+            if !line.ends_with(b"\n") {
+                file.skip_until(b'\n')?;
+            }
+            line.clear();
+        }
+        Ok(line == start)
+    };
     let folder = |up| path.ancestors().nth(up).and_then(Path::file_name).unwrap_or_default().to_string_lossy();
     let comes_before = (folder(2) == "before").then(|| folder(1).into_owned());
     let dialect = match stem.starts_with("dxil-") || comes_before.is_some() {
         true => Dialect::DxcOnly,
-        false if lines.any(|line| line.starts_with(b"target triple = \"dxil-ms-dx\"")) => Dialect::Dxil,
+        false if has_line(b"target triple = \"dxil-ms-dx\"")? => Dialect::Dxil,
         false => Dialect::Llvm,
     };
-    Ok(Input { name: format!("{}/{stem}", folder(1)), path, bytes, dialect, comes_before })
+    let has_code = has_line(b"define ")?;
+    Ok(Input { name: format!("{}/{stem}", folder(1)), path, bytes, dialect, has_code, comes_before })
 }
 
 /// Writes modules of 10 KB, 100 KB and so on, in both dialects and both layouts, and from 1 MB on in each odd shape.

@@ -142,7 +142,7 @@ impl Bench<'_> {
             let suits = |input: &Input| match &input.comes_before {
                 Some(next) if next.ends_with(pass) => true,
                 Some(next) if next != "scalarizer" => false,
-                _ => (LARGE_BYTES..limit).contains(&input.bytes),
+                _ => input.has_code && (LARGE_BYTES..limit).contains(&input.bytes),
             };
             for input in inputs.iter().filter(|input| suits(input)) {
                 let costs = self.single_pass(peer, input, pass);

@@ -26,6 +26,10 @@ impl Peer {
 
     /// Whether the peer runs a pass of this name on an empty module.
     pub fn has(&self, pass: &str) -> bool {
+        // These do nothing: the one in a release build of DXC, the others in waveopt.
+        if matches!((self, pass), (Self::Dxc(_), "verify" | "hlsl-passes-resume" | "hlsl-passes-pause")) {
+            return false;
+        }
         let mut command = self.opt(pass);
         command.arg("-disable-output").stdin(Stdio::null()).output().is_ok_and(|output| output.status.success())
     }
