@@ -50,6 +50,24 @@ pub enum ConstKind {
     Metadata(Md),
 }
 
+impl ConstKind {
+    #[inline]
+    fn operands(&self) -> &[Const] {
+        match self {
+            ConstKind::Aggregate(operands) | ConstKind::Wrapped(_, operands) => operands,
+            ConstKind::Expr(expr) => &expr.operands,
+            ConstKind::Splat(lane) => std::slice::from_ref(lane),
+            _ => &[],
+        }
+    }
+}
+
+pub(super) struct ConstData {
+    ty: Type,
+    kind: ConstKind,
+    names_global: bool,
+}
+
 /// A constant expression. Its operands are laid out as those of the instruction.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ConstExpr {
@@ -126,7 +144,14 @@ impl FloatKind {
 impl Context {
     /// Interns a constant that is already in its one form. Prefer the constructors below.
     pub fn intern_const(&self, ty: Type, kind: ConstKind) -> Const {
-        Const::from_index(self.tables.constants.intern((ty, kind)))
+        let make = |(ty, kind): (Type, ConstKind)| {
+            let names_global =
+                matches!(kind, ConstKind::Global(_) | ConstKind::BlockAddress(..) | ConstKind::Metadata(_))
+                    || kind.operands().iter().any(|&operand| self.may_name_global(operand));
+            ConstData { ty, kind, names_global }
+        };
+        let is_same = |data: &ConstData, (ty, kind): &(Type, ConstKind)| data.ty == *ty && data.kind == *kind;
+        Const::from_index(self.tables.constants.intern_with((ty, kind), is_same, make))
     }
 
     /// An integer, cut to the width of `ty`. For a vector type, that in every lane.
@@ -256,7 +281,7 @@ impl Context {
     /// What a constant is.
     #[inline]
     pub fn const_kind(&self, constant: Const) -> &ConstKind {
-        &self.tables.constants.get(constant.index()).1
+        &self.tables.constants.get(constant.index()).kind
     }
 
     /// Every constant interned so far, used or not, each after those that it is built from.
@@ -264,10 +289,16 @@ impl Context {
         self.tables.constants.iter().map(|(index, _)| Const::from_index(index))
     }
 
+    /// Whether a global is somewhere in a constant, or metadata, which may lead to one. It takes no walk to tell.
+    #[inline]
+    pub fn may_name_global(&self, constant: Const) -> bool {
+        self.tables.constants.get(constant.index()).names_global
+    }
+
     /// A constant's type.
     #[inline]
     pub fn const_type(&self, constant: Const) -> Type {
-        self.tables.constants.get(constant.index()).0
+        self.tables.constants.get(constant.index()).ty
     }
 
     /// The unsigned value of an integer constant, if it fits.
@@ -283,8 +314,8 @@ impl Context {
     #[inline]
     pub fn as_int(&self, value: impl Into<crate::Value>) -> Option<i64> {
         match *self.tables.constants.get(value.into().as_const()?.index()) {
-            (Type::I32, ConstKind::Int(bits)) => Some((bits as i32).into()),
-            (ty, ConstKind::Int(bits)) => sign_extend(bits, self.int_bits(ty)?).try_into().ok(),
+            ConstData { ty: Type::I32, kind: ConstKind::Int(bits), .. } => Some((bits as i32).into()),
+            ConstData { ty, kind: ConstKind::Int(bits), .. } => sign_extend(bits, self.int_bits(ty)?).try_into().ok(),
             _ => None,
         }
     }
@@ -292,7 +323,7 @@ impl Context {
     /// The value of a floating-point constant.
     pub fn as_float(&self, value: impl Into<crate::Value>) -> Option<f64> {
         match *self.tables.constants.get(value.into().as_const()?.index()) {
-            (ty, ConstKind::Float(bits)) => Some(self.float_kind(ty)?.decode(bits)),
+            ConstData { ty, kind: ConstKind::Float(bits), .. } => Some(self.float_kind(ty)?.decode(bits)),
             _ => None,
         }
     }
@@ -331,7 +362,7 @@ impl Context {
 
     /// A lane, element or field of a constant in any form. `None` out of bounds, and for an expression.
     pub fn const_element(&self, constant: Const, index: u64) -> Option<Const> {
-        let (ty, kind) = self.tables.constants.get(constant.index());
+        let ConstData { ty, kind, .. } = self.tables.constants.get(constant.index());
         if index >= self.element_count(*ty)? {
             return None;
         }
@@ -349,11 +380,6 @@ impl Context {
 
     /// The constants that a constant is built from.
     pub fn const_operands(&self, constant: Const) -> &[Const] {
-        match self.const_kind(constant) {
-            ConstKind::Aggregate(operands) | ConstKind::Wrapped(_, operands) => operands,
-            ConstKind::Expr(expr) => &expr.operands,
-            ConstKind::Splat(lane) => std::slice::from_ref(lane),
-            _ => &[],
-        }
+        self.const_kind(constant).operands()
     }
 }

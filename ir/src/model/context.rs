@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::constants::FIXED_I32S;
+use super::constants::{ConstData, FIXED_I32S};
 use super::globals::Globals;
 use super::intern::Interner;
 use super::op::FIXED_INDICES;
@@ -51,7 +51,7 @@ pub struct Header {
 pub(super) struct Tables {
     pub symbols: Interner<SymbolData, 256>,
     pub types: Interner<TypeData, 256>,
-    pub constants: Interner<(Type, ConstKind), 1024>,
+    pub constants: Interner<ConstData, 1024>,
     pub indices: Interner<Box<[u32]>>,
     pub sync_scopes: Interner<Symbol>,
     pub attr_sets: Interner<Box<[Attr]>>,

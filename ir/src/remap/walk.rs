@@ -75,10 +75,13 @@ impl<L: Leaves> Walker<'_, L> {
     /// `None` for a global that is gone, and for an expression on one.
     #[inline]
     fn surviving(&mut self, constant: Const) -> Option<Const> {
-        if let Some(known) = self.walk.constants[constant] {
-            return known;
-        }
-        let mapped = self.new_constant(constant);
+        self.walk.constants[constant].unwrap_or_else(|| self.first_meeting(constant))
+    }
+
+    #[inline(never)]
+    fn first_meeting(&mut self, constant: Const) -> Option<Const> {
+        let stays = L::STAYS_IN_CONTEXT && !self.source.may_name_global(constant);
+        let mapped = if stays { Some(constant) } else { self.new_constant(constant) };
         self.walk.constants[constant] = Some(mapped);
         mapped
     }
@@ -88,7 +91,6 @@ impl<L: Leaves> Walker<'_, L> {
         let (source, to) = (self.source, self.to);
         let (old, kind) = (source.const_operands(constant), source.const_kind(constant));
         let operands: SmallVec<[Const; 4]> = match kind {
-            ConstKind::Int(_) | ConstKind::Float(_) if L::STAYS_IN_CONTEXT => return Some(constant),
             &ConstKind::Global(global) => return self.walk.leaves.global(source, global),
             &ConstKind::Metadata(md) => return Some(to.const_metadata(self.md(md))),
             ConstKind::Expr(_) => old.iter().map(|&operand| self.surviving(operand)).collect::<Option<_>>()?,

@@ -26,10 +26,15 @@ pub(super) fn unescape(text: &str) -> Cow<'_, [u8]> {
     while let Some(&byte) = text.get(read) {
         let ahead = |distance: usize| text.get(read + distance).copied().unwrap_or(0);
         let value = DIGIT_VALUES[usize::from(ahead(1))] << 4 | DIGIT_VALUES[usize::from(ahead(2))];
-        // Binary data mixes escapes and characters unpredictably, so this does not branch.
-        let (is_escape, is_doubled) = ((byte == b'\\') & (value < 0x100), (byte == b'\\') & (ahead(1) == b'\\'));
+        // Binary data mixes escapes and characters unpredictably, so only what is rare gets a branch.
+        let is_escape = byte == b'\\';
+        if select_unpredictable(is_escape, value, 0) >= 0x100 {
+            bytes.push(byte);
+            read += 1 + usize::from(ahead(1) == b'\\');
+            continue;
+        }
         bytes.push(select_unpredictable(is_escape, value as u8, byte));
-        read += 1 + 2 * usize::from(is_escape) + usize::from(is_doubled);
+        read += 1 + 2 * usize::from(is_escape);
     }
     Cow::Owned(bytes)
 }

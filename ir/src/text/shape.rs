@@ -69,6 +69,10 @@ impl Shape {
     #[inline(never)]
     pub fn read(&mut self, line: &[u8]) -> Option<()> {
         self.cuts.clear();
+        if line.len() > self.text.capacity() {
+            // Fresh zeros cost nothing until they are touched, and a huge string touches few.
+            self.text = vec![0; line.len()];
+        }
         self.text.resize(line.len(), 0);
         let text = &mut self.text[..line.len()];
         let (mut read, mut written) = (0, 0);

@@ -76,7 +76,9 @@ fn check_new_constant(cx: &Context, root: Const, checked: &mut Checked) -> Resul
             ensure!(cx.is_listed(global), "{} is not in the module", global_text(cx, global));
         }
         checked.constants[constant] = true;
-        pending.extend(cx.const_operands(constant).iter().filter(|&&operand| !checked.constants[operand]).copied());
+        if cx.may_name_global(constant) {
+            pending.extend(cx.const_operands(constant).iter().filter(|&&operand| !checked.constants[operand]).copied());
+        }
     }
     Ok(())
 }

@@ -110,11 +110,7 @@ impl Merger<'_> {
                 stack.push((constant, true));
                 let contents = cx.as_global(constant).and_then(|global| self.contents(global));
                 let parts = cx.const_operands(constant).iter().rev().copied().chain(contents);
-                stack.extend(
-                    parts
-                        .filter(|&part| !matches!(cx.const_kind(part), ConstKind::Int(_) | ConstKind::Float(_)))
-                        .map(|part| (part, false)),
-                );
+                stack.extend(parts.filter(|&part| cx.may_name_global(part)).map(|part| (part, false)));
             }
         }
     }

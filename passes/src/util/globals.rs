@@ -41,6 +41,7 @@ impl<'m> Reached<'m> {
                     enqueue(seen, &mut work, [cx.address_of(function)]);
                     continue;
                 }
+                _ if !cx.may_name_global(constant) => continue,
                 _ => {
                     enqueue(seen, &mut work, cx.const_operands(constant).iter().copied());
                     continue;

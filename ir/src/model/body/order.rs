@@ -181,8 +181,10 @@ impl Body {
     /// The instructions that pass `test`, in the order in which they were made. That is faster than [`Body::all_insts`].
     #[inline]
     pub fn find_insts(&self, test: impl Fn(&InstData) -> bool) -> impl Iterator<Item = Inst> {
-        let found = self.insts.iter().enumerate().filter(move |(_, entry)| test(&entry.data));
-        found.map(|(index, _)| Inst::from_index(index)).filter(|&inst| !self.is_erased(inst))
+        let mut rest = self.insts.iter();
+        let found =
+            std::iter::from_fn(move || rest.find(|entry| test(&entry.data)).map(|_| self.insts.len() - rest.len() - 1));
+        found.map(Inst::from_index).filter(|&inst| !self.is_erased(inst))
     }
 
     /// The phis of a block.

@@ -152,8 +152,8 @@ impl<'a> TopLevel<'a> {
     /// A context with the lines that depend on nothing.
     fn context(&self, source: &Scanned<'a>, dialect: Dialect, typed_pointers: bool) -> Result<Context> {
         let mut cx = Context::with_pointers(dialect, typed_pointers);
-        let first_line = source.text().lines().next().unwrap_or("");
-        let module_id = first_line.strip_prefix("; ModuleID = '").and_then(|rest| rest.trim_end().strip_suffix('\''));
+        let first_line = source.text().strip_prefix("; ModuleID = '").and_then(|rest| rest.lines().next());
+        let module_id = first_line.and_then(|rest| rest.trim_end().strip_suffix('\''));
         cx.header.module_id = module_id.map(String::from);
         let (mut triple, mut layout) = (None, None);
         for &line in &self.header {

@@ -125,7 +125,8 @@ struct Counts {
 
 /// The variables in the entry block, which live as long as the call.
 fn locals(ed: &Editor<'_>) -> Vec<Inst> {
-    ed.insts(ed.entry()).filter(|&inst| local_variable(ed.cx, ed, inst).is_some()).collect()
+    let allocas = ed.insts(ed.entry()).filter(|&inst| matches!(ed.op(inst), Op::Alloca { .. }));
+    allocas.filter(|&inst| local_variable(ed.cx, ed, inst).is_some()).collect()
 }
 
 fn split_locals(ed: &mut Editor<'_>, target: Target, globals: Option<&GlobalIndex>) -> Counts {
@@ -138,7 +139,11 @@ fn split_locals(ed: &mut Editor<'_>, target: Target, globals: Option<&GlobalInde
             storages.extend(locals(ed).into_iter().map(|local| Storage::of_local(cx, ed, local)));
             counts.expanded += expand_copies(ed, &storages, &copies);
         }
-        for local in locals(ed) {
+        let whole = locals(ed);
+        if whole.is_empty() {
+            break;
+        }
+        for local in whole {
             // One that is ready for promotion, and no aggregate, needs no closer look.
             let is_aggregate = local_variable(cx, ed, local).is_some_and(|(ty, _)| is_composite(cx, ty));
             if is_aggregate || !is_promotable(cx, ed, local) {

@@ -56,7 +56,8 @@ impl GlobalIndex {
         globals.iter().for_each(|&global| index.wanted[global] = true);
         // A constant is interned after its operands, so theirs are known by then.
         for constant in cx.interned_constants() {
-            index.relations[constant] = index.relate(cx, constant);
+            index.relations[constant] =
+                if cx.may_name_global(constant) { index.relate(cx, constant) } else { Relation::Unrelated };
         }
         let in_nodes = cx.interned_nodes().flat_map(|node| &node.operands).filter_map(|md| md.as_const());
         let mut held = cx.globals().flat_map(|global| cx.global(global).constants()).chain(in_nodes);
@@ -66,7 +67,6 @@ impl GlobalIndex {
 
     fn relate(&mut self, cx: &Context, constant: Const) -> Relation {
         let place = match cx.const_kind(constant) {
-            ConstKind::Int(_) | ConstKind::Float(_) => return Relation::Unrelated,
             ConstKind::Global(global) if self.wanted[*global] => Some((*global, Address::default())),
             // There may be debug instructions, which name globals directly.
             ConstKind::Metadata(_) => {
