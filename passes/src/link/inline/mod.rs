@@ -63,6 +63,8 @@ struct Plan {
     obstacles: HandleMap<Global, Option<&'static str>>,
     /// The size of a function with its calls expanded.
     sizes: HandleMap<Global, u64>,
+    /// Its calls have been expanded. Some that are left may have become direct since the plan was made.
+    is_expanded: HandleMap<Global, bool>,
     growth: u64,
 }
 
@@ -102,8 +104,8 @@ fn run(module: &mut Module, pass: &mut ModuleContext<'_>, choice: Choice) -> Pas
 impl Plan {
     fn new(module: &Module, target: Target, choice: Choice) -> Plan {
         let (cx, calls) = (&module.cx, CallGraph::new(module));
-        let (verdicts, obstacles, sizes) = Default::default();
-        let mut plan = Plan { verdicts, obstacles, sizes, growth: 0 };
+        let (verdicts, obstacles, sizes, is_expanded) = Default::default();
+        let mut plan = Plan { verdicts, obstacles, sizes, is_expanded, growth: 0 };
         for component in calls.bottom_up() {
             let is_recursive = calls.is_recursive(&component);
             for body in component.iter().filter_map(|&function| module.body(function)) {
@@ -160,11 +162,14 @@ impl Plan {
                 report.missed(|| format!("{} is not inlined: {reason}", global_text(cx, source.function())));
                 continue;
             }
-            // A call through an argument may become direct, and is left: the plan has not checked it for recursion.
-            let inner = source.all_insts().filter(|&inner| self.wanted_callee(cx, source, inner).is_some());
+            // A call through an argument may become direct, and is left: the plan has not checked it for obstacles.
+            let is_planned = !self.is_expanded[source.function()];
+            let inner =
+                source.all_insts().filter(|&inner| is_planned && self.wanted_callee(cx, source, inner).is_some());
             expand::expand(&mut ed, call, source, inner, &mut work);
             report.count("calls inlined", 1);
         }
+        self.is_expanded[caller] = true;
         module.set_body(body);
         module.commit_declarations();
         Ok(())
