@@ -60,7 +60,9 @@ impl Leaves for Replacements {
     const STAYS_IN_CONTEXT: bool = true;
 
     fn global(&self, source: &Context, global: Global) -> Option<Const> {
-        self.0[global].unwrap_or(Some(source.address_of(global)))
+        // The survey of nodes also meets those of the module's copies, which may have more globals.
+        let is_known = global.index() < source.global_capacity();
+        self.0[global].unwrap_or(is_known.then(|| source.address_of(global)))
     }
 }
 

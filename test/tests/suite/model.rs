@@ -70,6 +70,19 @@ fn replacing_a_global_reaches_constants_and_cycles_of_metadata() {
 }
 
 #[test]
+fn replacing_a_global_is_blind_to_what_a_copy_of_the_module_added() {
+    let source = |name: &str| format!("\n@old = global i32 0\n@new = global i32 1\n@user = global ptr @{name}\n");
+    let mut module = parse(&source("old"));
+    let [old, new] = ["old", "new"].map(|name| module.cx.find_global(name).unwrap());
+    let mut copy = module.clone();
+    let added = copy.cx.add_global(copy.cx.global(old).clone());
+    copy.cx.tuple(&[copy.cx.address_of(added).into()]);
+    let address = module.cx.address_of(new);
+    remap::replace_globals(&mut module, &[(old, address)]);
+    assert_eq!(text::print(&module), source("new"));
+}
+
+#[test]
 fn the_verifier_finds_a_use_of_a_removed_global() {
     let mut module = parse("@g = global i32 0\ndefine ptr @f() {\n  ret ptr @g\n}");
     module.remove_global(module.cx.find_global("g").unwrap());
