@@ -33,6 +33,8 @@ pub(super) struct Abridged {
 #[derive(Default)]
 struct List<'s> {
     commas: usize,
+    /// It holds the types and then the numbers of a `target(...)`, which no node tells apart.
+    is_ordered: bool,
     /// Where the current item starts: in the whole text, in the abridged one and in its repeats.
     item: (usize, usize, usize),
     starts: FxHashMap<&'s [u8], usize>,
@@ -49,14 +51,17 @@ impl Abridged {
         for (position, &byte) in shape.iter().enumerate() {
             match byte {
                 b'[' | b'{' | b'<' | b'(' if outer.len() > 4 * super::MAX_NESTING => return None,
-                b'[' | b'{' | b'<' | b'(' => outer.push(std::mem::take(&mut list)),
+                b'[' | b'{' | b'<' | b'(' => {
+                    outer.push(std::mem::take(&mut list));
+                    list.is_ordered = shape[..position].trim_ascii_end().ends_with(b"target");
+                }
                 b']' | b'}' | b'>' | b')' => list = outer.pop()?,
                 b',' => {
                     text.extend_from_slice(&shape[std::mem::replace(&mut copied, position)..position]);
                     let (start, gap, earlier) = list.item;
                     // Outside brackets only a phi has a long list, and attachments may follow its last item.
                     let goes_on = !outer.is_empty() || shape[position..].starts_with(b", [");
-                    if list.commas >= KEPT_ITEMS && goes_on && position - start <= LONGEST_ITEM {
+                    if list.commas >= KEPT_ITEMS && goes_on && !list.is_ordered && position - start <= LONGEST_ITEM {
                         let source = *list.starts.entry(&shape[start..position]).or_insert(start);
                         if source != start {
                             text.truncate(gap);
@@ -118,9 +123,10 @@ impl Repeat {
 
 fn takes_items_in_any_order(rule: Rule) -> bool {
     use Rule::*;
-    matches!(rule, array | vector | structure | numbers | tuple | specialized | switch | phi | call_arguments | parameters)
-        // It is parsed again, whole, when it is lowered.
-        || rule == ty
+    matches!(
+        rule,
+        array | vector | structure | numbers | tuple | specialized | switch | phi | call_arguments | parameters | ty
+    )
 }
 
 #[cfg(test)]
@@ -149,6 +155,13 @@ mod tests {
         Some(edges(Grammar::parse(Rule::piece, str::from_utf8(text).unwrap()).ok()?).collect())
     }
 
+    /// Panics if the line is then read otherwise than pest reads all of it.
+    fn is_read_abridged(line: &str) -> bool {
+        let expanded = Abridged::new(line.as_bytes()).and_then(|short| short.expand(parse(&short.text)?.into_iter()));
+        assert!(expanded.is_none() || expanded == parse(line.as_bytes()), "{line} is misread");
+        expanded.is_some()
+    }
+
     #[test]
     fn an_expanded_parse_is_what_pest_makes_of_the_whole_line() {
         let mut random = fastrand::Rng::with_seed(1);
@@ -160,10 +173,23 @@ mod tests {
                 items.insert(random.usize(..items.len()), random.choice(STRAYS).unwrap());
             }
             let line = format!("{before}{}{after}", items.join(separator));
-            let expanded =
-                Abridged::new(line.as_bytes()).and_then(|short| short.expand(parse(&short.text)?.into_iter()));
-            assert!(expanded.is_some() || strays > 0, "{line} is parsed whole");
-            assert!(expanded.is_none() || expanded == parse(line.as_bytes()), "{line} is misread");
+            assert!(is_read_abridged(&line) || strays > 0, "{line} is parsed whole");
+        }
+    }
+
+    #[test]
+    fn an_item_is_not_repeated_where_it_means_something_else() {
+        let (start, phi) = ("i0 0, ".repeat(40), "[ 0, %a ], ".repeat(20));
+        for line in [
+            // Numbers come after the values or the types.
+            format!("@a = global i0 extractvalue ({start}0, i0 0, 0)"),
+            format!("@a = external global target(\"\", {}0, i0, 0)", "i0, ".repeat(60)),
+            // The comma of an `asm` parts no items.
+            format!("call void @a({start}ptr asm \"\", \"\", i0 0, \"\", i0 -0)"),
+            // The item belongs to another instruction.
+            format!("store {}[0 x i0] %a %a = phi i0 {phi}[0 x i0] %a, [ 0, %a ]", "[0 x i0] %a, ".repeat(4)),
+        ] {
+            assert!(!is_read_abridged(&line), "{line} is accepted");
         }
     }
 }
