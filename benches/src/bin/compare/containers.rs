@@ -14,7 +14,7 @@ const LIKE_DEFAULT: &str =
     "-always-inline -sroa -scalarizer -early-cse -simplifycfg -licm -dxil-gvn-hoist -adce -globaldce";
 
 fn command(mut command: Command, arguments: &str, file: &Path) -> Command {
-    command.args(arguments.split(' ')).arg(file);
+    command.args(arguments.split_whitespace()).arg(file);
     command
 }
 
@@ -26,13 +26,31 @@ impl Bench<'_> {
             files => files.to_vec(),
         };
         let ours = |arguments, file: &Path| command(Command::new(&self.waveopt), arguments, file);
-        let text = self.scratch.with_extension("ll");
+        let [text, container] = ["ll", "dxil"].map(|extension| self.scratch.with_extension(extension));
         self.each("Container to text beside dxc -dumpbin", &shaders, |shader| {
             Ok([ours("-S", shader), command(dxc.tool("dxc"), "-dumpbin", shader)])
         })?;
         self.each("Text to bitcode beside DXC's llvm-as", &shaders, |shader| {
             measure::process(&mut ours("-S", shader), &text)?;
             Ok([ours("-emit=bitcode", &text), command(dxc.tool("llvm-as"), "-o -", &text)])
+        })?;
+        self.each("Text to container beside dxa", &shaders, |shader| {
+            measure::process(&mut ours("-S", shader), &text)?;
+            let mut dxa = command(dxc.tool("dxa"), "-o", &container);
+            dxa.arg(&text);
+            Ok([ours("-emit=container", &text), dxa])
+        })?;
+        self.each("dxil-verify beside dxv", &shaders, |shader| {
+            Ok([ours("-dxil-verify -disable-output", shader), command(dxc.tool("dxv"), "", shader)])
+        })?;
+        let is_first_of_pair = |shader: &&PathBuf| shader.to_string_lossy().ends_with(".a.dxil");
+        self.each("link beside dxl", &shaders.iter().filter(is_first_of_pair).cloned().collect::<Vec<_>>(), |a| {
+            let b = a.with_extension("").with_extension("b.dxil");
+            let mut link = ours("link -entry=main -shader-model=cs_6_6 -emit=container", a);
+            let mut dxl = command(dxc.tool("dxl"), "-E main -T cs_6_6 -Fo", &container);
+            link.arg(&b);
+            dxl.arg(format!("{};{}", a.display(), b.display()));
+            Ok([link, dxl])
         })?;
         corpus::public_shaders().or(shared).map_or(Ok(()), |folder| self.folder(dxc, &folder))
     }
