@@ -1,7 +1,7 @@
 //! The `\XX` escapes of strings and names, in both directions.
 
 use std::borrow::Cow;
-use std::hint::select_unpredictable;
+use std::hint::{cold_path, select_unpredictable};
 
 /// The value of each hexadecimal digit, and more than a byte holds for anything else.
 const DIGIT_VALUES: [u16; 256] = {
@@ -23,51 +23,71 @@ pub(super) fn unescape(text: &str) -> Cow<'_, [u8]> {
         return Cow::Borrowed(text);
     }
     let (mut bytes, mut read) = (Vec::with_capacity(text.len()), 0);
-    while let Some(&byte) = text.get(read) {
-        let ahead = |distance: usize| text.get(read + distance).copied().unwrap_or(0);
-        let value = DIGIT_VALUES[usize::from(ahead(1))] << 4 | DIGIT_VALUES[usize::from(ahead(2))];
+    loop {
+        let [byte, high, low] = match text[read..] {
+            [byte, high, low, ..] => [byte, high, low],
+            [byte, high] => [byte, high, 0],
+            [byte] => [byte, 0, 0],
+            [] => return Cow::Owned(bytes),
+        };
         // Binary data mixes escapes and characters unpredictably, so only what is rare gets a branch.
         let is_escape = byte == b'\\';
-        if select_unpredictable(is_escape, value, 0) >= 0x100 {
-            bytes.push(byte);
-            read += 1 + usize::from(ahead(1) == b'\\');
-            continue;
-        }
-        bytes.push(select_unpredictable(is_escape, value as u8, byte));
-        read += 1 + 2 * usize::from(is_escape);
+        let value = DIGIT_VALUES[usize::from(high)] << 4 | DIGIT_VALUES[usize::from(low)];
+        let (decoded, len) = match u8::try_from(select_unpredictable(is_escape, value, byte.into())) {
+            Ok(decoded) => (decoded, 1 + 2 * usize::from(is_escape)),
+            Err(_) => {
+                cold_path();
+                (byte, 1 + usize::from(high == b'\\'))
+            }
+        };
+        bytes.push(decoded);
+        read += len;
     }
-    Cow::Owned(bytes)
 }
 
-#[inline]
-pub(super) fn hex_escape(byte: u8) -> [u8; 3] {
+pub(super) const fn hex_escape(byte: u8) -> [u8; 3] {
     const DIGITS: &[u8; 16] = b"0123456789ABCDEF";
-    [b'\\', DIGITS[usize::from(byte >> 4)], DIGITS[usize::from(byte & 15)]]
+    [b'\\', DIGITS[byte as usize >> 4], DIGITS[byte as usize & 15]]
+}
+
+const fn needs_escape(byte: u8) -> bool {
+    (byte == b'\\') | (byte == b'"') | (byte < b' ') | (byte >= 0x7f)
+}
+
+/// For each byte, up to three characters and then their number.
+const fn spellings(double_backslashes: bool) -> [[u8; 4]; 256] {
+    let mut spellings = [[0; 4]; 256];
+    let mut index = 0;
+    while index < 256 {
+        let (byte, [mark, high, low]) = (index as u8, hex_escape(index as u8));
+        spellings[index] = match byte {
+            b'\\' if double_backslashes => [byte, byte, 0, 2],
+            _ if needs_escape(byte) => [mark, high, low, 3],
+            _ => [byte, 0, 0, 1],
+        };
+        index += 1;
+    }
+    spellings
 }
 
 /// Writes bytes between quotes. Current LLVM doubles a backslash, where LLVM 3.7 writes `\5C`.
 pub(super) fn push_quoted(out: &mut Vec<u8>, bytes: &[u8], double_backslashes: bool) {
-    let is_escaped = |byte: u8| (byte == b'\\') | (byte == b'"') | !(b' '..0x7f).contains(&byte);
     out.push(b'"');
-    // Without an early exit, the count is vectorised.
-    let escapes = bytes.iter().filter(|&&byte| is_escaped(byte)).count();
-    if escapes == 0 {
-        out.extend_from_slice(bytes);
-    } else {
-        let mut end = out.len();
-        out.resize(end + bytes.len() + 2 * escapes + 2, 0);
-        for &byte in bytes {
-            // Each byte is written as an escape, which the next one overwrites if it needed none.
-            let [_, high, low] = hex_escape(byte);
-            let plain_or_escape = select_unpredictable(is_escaped(byte), (b'\\', 3), (byte, 1));
-            let (first, second, len) = match byte {
-                b'\\' if double_backslashes => (byte, byte, 2),
-                _ => (plain_or_escape.0, high, plain_or_escape.1),
-            };
-            out[end..end + 3].copy_from_slice(&[first, second, low]);
-            end += len;
+    // Without an early exit, the test is vectorised.
+    if bytes.iter().fold(false, |any, &byte| any | needs_escape(byte)) {
+        let spellings = if double_backslashes { &const { spellings(true) } } else { &const { spellings(false) } };
+        for run in bytes.chunks(64) {
+            // Each spelling is written whole, and the next one starts where its characters end.
+            let (mut text, mut len) = ([0; 260], 0u8);
+            for &byte in run {
+                let spelling = spellings[usize::from(byte)];
+                text[len.into()..][..4].copy_from_slice(&spelling);
+                len += spelling[3];
+            }
+            out.extend_from_slice(&text[..len.into()]);
         }
-        out.truncate(end);
+    } else {
+        out.extend_from_slice(bytes);
     }
     out.push(b'"');
 }
