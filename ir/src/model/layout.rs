@@ -271,6 +271,22 @@ impl Context {
         self.struct_layout(ty).offsets.partition_point(|&start| start <= offset).checked_sub(1)
     }
 
+    /// Whether the byte at `offset` in a type belongs to none of its scalars or vectors.
+    pub fn is_padding(&self, mut ty: Type, mut offset: u64) -> bool {
+        while offset < self.store_size(ty) {
+            if let Some((element, _)) = self.as_array(ty) {
+                (ty, offset) = (element, offset % self.alloc_size(element));
+            } else if let Some((fields, field)) =
+                self.fields(ty).and_then(|it| Some((it, self.field_at_offset(ty, offset)?)))
+            {
+                (ty, offset) = (fields[field], offset - self.field_offset(ty, field));
+            } else {
+                return false;
+            }
+        }
+        true
+    }
+
     fn struct_layout(&self, ty: Type) -> Arc<StructLayout> {
         let cache = &self.layout.structs;
         if let Some(known) = cache.read().unwrap_or_else(PoisonError::into_inner).get(&ty) {

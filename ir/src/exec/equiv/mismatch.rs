@@ -74,11 +74,22 @@ pub(super) fn find(a: &mut Execution<'_>, b: &mut Execution<'_>, is_compared: im
     for (lane, probe) in probes {
         let Some(first) = a.read(probe) else { continue };
         let second = b.read(probe).unwrap_or(Seen { kind: first.kind, value: Scalar::undef(first.kind) });
-        if !refines(first, second, has_poison) {
+        let without_padding =
+            || Seen { value: Scalar { undef: first.value.undef | padding_bits(a, probe), ..first.value }, ..first };
+        if !refines(first, second, has_poison) && !refines(without_padding(), second, has_poison) {
             found.push(Mismatch { lane, subject: Subject::Value { probe, first, second } });
         }
     }
     found
+}
+
+/// The bits of a probe that lie between the fields of a shader's variable, where HLSL can keep nothing.
+fn padding_bits(run: &Execution<'_>, probe: Probe) -> u64 {
+    let cx = &run.program.module.cx;
+    let Probe::Memory { area: Area::Global(key, _), offset, kind } = probe else { return 0 };
+    let Some(&global) = run.program.variables.get(&key).filter(|_| cx.has_dxil_triple()) else { return 0 };
+    let padding = (0..8).filter(|byte| cx.is_padding(cx.global(global).value_type, offset as u64 + byte));
+    padding.fold(0, |bits, byte| bits | 0xff << (8 * byte)) & kind.mask()
 }
 
 /// A convergent operation that the second run did with lanes that the first did not do it with. The first may have more

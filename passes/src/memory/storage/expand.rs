@@ -264,7 +264,7 @@ fn tiles(cx: &Context, ty: Type, start: u64, size: u64) -> Option<Vec<(u64, Type
     let (mut tiles, mut covered) = (Vec::new(), start);
     for (offset, leaf) in leaves.iter().map(|leaf| (leaf.offset, Some(leaf.ty))).chain([(end, None)]) {
         while covered < offset {
-            if skips_padding && is_padding(cx, ty, covered) {
+            if skips_padding && cx.is_padding(ty, covered) {
                 covered += 1;
                 continue;
             }
@@ -281,15 +281,6 @@ fn tiles(cx: &Context, ty: Type, start: u64, size: u64) -> Option<Vec<(u64, Type
         }
     }
     Some(tiles)
-}
-
-/// Whether the byte at `offset` in `ty` belongs to no field.
-fn is_padding(cx: &Context, mut ty: Type, mut offset: u64) -> bool {
-    while is_composite(cx, ty) {
-        let Some((_, child, start)) = child_at(cx, ty, offset) else { return true };
-        (ty, offset) = (child, offset - start);
-    }
-    offset >= cx.store_size(ty)
 }
 
 /// The constant of this type whose bytes are all `byte`.

@@ -132,6 +132,16 @@ fn memory_is_compared_by_its_bytes_and_only_where_it_is_visible() {
 }
 
 #[test]
+fn the_padding_of_a_variable_counts_except_in_a_shader() {
+    let frame = "@g = global { i16, i32 } zeroinitializer; define void @f() {;{}; ret void;}";
+    let shader = format!("target triple = \"dxil-ms-dx\";{frame}");
+    let over_padding = "store i32 -1, ptr @g";
+    bodies(frame, over_padding, "store i16 -1, ptr @g", DIFFERENT);
+    bodies(&shader, over_padding, "store i16 -1, ptr @g", SAME);
+    bodies(&shader, over_padding, "store i8 -1, ptr @g", DIFFERENT);
+}
+
+#[test]
 fn an_unmodelled_call_that_returns_a_pointer_gives_an_object_for_its_arguments() {
     let frame = "declare float* @dx.hl.subscript(i32) readnone nounwind; define float @f(i32 %i) {;
         %p = call float* @dx.hl.subscript(i32 %i); %j = add i32 %i, 1; %q = call float* @dx.hl.subscript(i32 {});
