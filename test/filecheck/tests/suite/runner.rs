@@ -1,7 +1,7 @@
 use std::num::NonZero;
 
 use waveopt_filecheck::runner::Outcome::*;
-use waveopt_filecheck::runner::{Config, Filter, discover, junit, run_test, run_tests};
+use waveopt_filecheck::runner::{Config, Filter, discover, junit, run_tests};
 
 use crate::{Folder, as_saved, assert_contains, run};
 
@@ -76,6 +76,8 @@ fn files_as_saved_give_the_clean_result() {
 #[cfg(unix)]
 #[test]
 fn programs_get_their_input_and_environment_and_are_stopped_at_the_limit() {
+    use waveopt_filecheck::runner::run_test;
+
     let passes = |test: &str| assert_eq!(run(test).outcome, Passed, "{}", run(test).log);
     passes(
         "RUN: export A=1\nRUN: env B=2 sh -c 'echo $A; echo $B >&2; echo 3' 2>&1 | tr -d '\\n' | FileCheck %s\nCHECK: 123",
