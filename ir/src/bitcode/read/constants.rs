@@ -7,7 +7,8 @@ use super::{Extent, Input, MOST_DEPTH, Tables};
 use crate::bitcode::codes::{CASTS, decode_binary, decode_comparison, decode_flags};
 use crate::bitcode::error::{Result, ensure, fault};
 use crate::bitcode::records::ConstantRecord;
-use crate::{Const, ConstKind, Context, Flags, FloatKind, Op, Type, TypeKind, Value, truncate};
+use crate::verify::check_operation;
+use crate::{Const, ConstKind, Context, Flags, FloatKind, InstData, Op, Type, TypeKind, Value, truncate};
 
 const MOST_CONSTANT_SIZE: u32 = 1 << 24;
 
@@ -153,6 +154,8 @@ impl Resolver<'_> {
         let type_of = |value: Value| value.as_const().map_or(Type::VOID, |constant| cx.const_type(constant));
         let fits = matches!(op, Op::Cast(_)) || cx.result_type(op, &values, type_of) == Some(ty);
         ensure!(fits, "the operands of a constant `{}` do not give its type", op.keyword());
+        check_operation(cx, &InstData { flags, ..InstData::new(op, ty) }, &values, &type_of)
+            .map_err(|message| fault!("a constant is not valid: {message}"))?;
         Ok(cx.const_expr(op, flags, ty, &operands))
     }
 }

@@ -1,7 +1,7 @@
 //! Modules through bitcode and back, and through DXC's `llvm-as` and `llvm-dis`.
 
 use rayon::prelude::*;
-use waveopt_ir::{Module, bitcode, verify};
+use waveopt_ir::{CastOp, Flags, Module, Op, Type, bitcode, verify};
 use waveopt_test::{Config, Dxc, Llvm, Syntax, corpus, seeds};
 
 use super::{Verdict, fixture, parse, printed, same_text};
@@ -104,6 +104,24 @@ fn a_blank_initializer_takes_the_type_of_its_variable() {
         let read = bitcode::read(&bitcode::write(&module).unwrap()).unwrap();
         verify::verify(&read).unwrap();
         assert!(printed(&read).contains(&format!("@p = global {{ i8* }} {blank}")));
+    }
+}
+
+#[test]
+fn a_constant_expression_is_checked_as_it_is_in_text() {
+    let mut module =
+        parse("@array = external global [1 x i32]\n@number = external global i32\n@p = external global i32*");
+    let cx = &module.cx;
+    let [array, number, global] = ["array", "number", "p"].map(|name| cx.find_global(name).unwrap());
+    let (address, zero, ty) = (cx.address_of(number), cx.const_zero(Type::I32), cx.global(global).value_type);
+    let constant = |op, operands: &[_]| cx.const_expr(op, Flags::empty(), ty, operands);
+    for (wrong, message) in [
+        (constant(Op::Gep(cx.global(array).value_type), &[address, zero, zero]), "needs a pointer to `[1 x i32]`"),
+        (constant(Op::Cast(CastOp::ZExt), &[cx.const_int(Type::I32, 1)]), "zext"),
+    ] {
+        module.cx.global_mut(global).variable_mut().unwrap().initializer = Some(wrong);
+        let error = bitcode::read(&bitcode::write(&module).unwrap()).err().expect(message).to_string();
+        assert!(error.contains("a constant is not valid") && error.contains(message), "{error}");
     }
 }
 
