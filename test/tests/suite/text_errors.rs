@@ -72,6 +72,18 @@ fn errors_at_the_top_level_name_place_and_cause() {
     assert_eq!(cases.map(|case| error_of(case.0)).join("\n"), cases.map(|case| case.1).join("\n"));
 }
 
+/// These two print without parentheses, so any other text would not read back.
+#[test]
+fn an_alignment_attribute_is_a_number() {
+    for (source, cause) in [
+        ("declare void @f() alignstack(1X6)", "a stack alignment is a number"),
+        ("declare void @f(i8* align(1X6))", "an alignment is a power of two"),
+    ] {
+        let error = error_of(source.as_bytes());
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
 #[test]
 fn an_error_shows_the_file_and_the_line() {
     let shown = text::parse(b"\n@g = global i32 @h\n", "dir/a.ll").err().unwrap().to_string();

@@ -114,6 +114,9 @@ impl<'a> Lowering<'a, '_> {
         if head.text() == "align" && !matches!(value, AttrValue::Int(bytes) if crate::Align::new(bytes).is_some()) {
             fail!(attribute, "an alignment is a power of two up to 4294967296");
         }
+        if head.text() == "alignstack" && !matches!(value, AttrValue::Int(_)) {
+            fail!(attribute, "a stack alignment is a number, as in `alignstack(16)`");
+        }
         Ok(Attr { key: self.symbol(head.text())?, value })
     }
 }
