@@ -90,10 +90,27 @@ fn their_programs_and_statistics_are_derived_as_dxc_derives_them() {
 #[test]
 fn dxc_accepts_them_rebuilt_from_text() {
     let Some(dxc) = Dxc::find() else { return };
-    check_all(|_, _, module, _| {
+    check_all(|path, bytes, module, _| {
         let module = parse(&waveopt_ir::text::print(&module));
-        dxc_agrees(&dxc, &write(&Container::default(), module.clone())?.bytes, &module)
+        let built = write(&Container::default(), module.clone())?.bytes;
+        if has_shuffled_signature(&built, bytes) {
+            eprintln!("skipping {}: DXC's order of its tied signature rows depends on the platform", path.display());
+            return Ok(());
+        }
+        dxc_agrees(&dxc, &built, &module)
     });
+}
+
+/// Whether an input signature has the same rows in another order, and too many for C++ to sort them stably.
+fn has_shuffled_signature(ours: &[u8], theirs: &[u8]) -> bool {
+    let [mut ours, mut theirs] = [ours, theirs].map(|bytes| {
+        let part = container::parts(bytes).unwrap().into_iter().find(|part| part.name == PartName::INPUTS);
+        part.map_or(Vec::new(), |part| part.data.to_vec())
+    });
+    let is_long_and_different = ours.first().is_some_and(|&rows| rows > 16) && ours != theirs;
+    ours.sort_unstable();
+    theirs.sort_unstable();
+    is_long_and_different && ours == theirs
 }
 
 #[test]
