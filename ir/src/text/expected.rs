@@ -68,6 +68,11 @@ pub(super) fn explain(text: &str) -> Fault {
     }
 
     let token = token_at(text, position);
+    let with_next = &text[position..text.ceil_char_boundary(position + token.len() + 1)];
+    if let Some((at, stray)) = with_next.char_indices().find(|&(_, c)| is_invisible(c)) {
+        let message = format!("the invisible character U+{:04X} is not a space here; retype it", u32::from(stray));
+        return Fault::new(&with_next[at..][..stray.len_utf8()], message);
+    }
     let before = text[..position].trim_end();
     let (place, found) = if token.is_empty() {
         (&before[before.len()..], "the end of the file".into())
@@ -84,6 +89,11 @@ pub(super) fn explain(text: &str) -> Fault {
             Some((last, others)) => format!("expected {} or {last}, found {found}", others.join(", ")),
         },
     )
+}
+
+/// What text copied from a web page has for spaces.
+fn is_invisible(c: char) -> bool {
+    !c.is_ascii() && c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
 }
 
 fn is_word_char(c: char) -> bool {

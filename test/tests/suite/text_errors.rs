@@ -85,6 +85,18 @@ fn an_alignment_attribute_is_a_number() {
 }
 
 #[test]
+fn an_invisible_character_is_named() {
+    for (source, place, name) in [
+        ("@t\u{a0}= global i32 0", ":1:3:", "U+00A0"),
+        ("@t = global i32 \u{200b}0", ":1:17:", "U+200B"),
+        ("define void @f() {\n\u{a0} ret void\n}", ":2:1:", "U+00A0"),
+    ] {
+        let error = text::parse(source.as_bytes(), "a.ll").err().unwrap().to_string();
+        assert!(error.contains(place) && error.contains(name), "{error}");
+    }
+}
+
+#[test]
 fn an_error_shows_the_file_and_the_line() {
     let shown = text::parse(b"\n@g = global i32 @h\n", "dir/a.ll").err().unwrap().to_string();
     assert!(shown.starts_with("dir/a.ll:2:17: ") && shown.contains("2 | @g = global i32 @h"), "{shown}");
