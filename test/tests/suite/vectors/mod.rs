@@ -5,7 +5,7 @@ mod punning;
 use std::path::{Path, PathBuf};
 
 use waveopt_ir::dxil::Target;
-use waveopt_ir::exec::{self, Launch};
+use waveopt_ir::exec::{self, EquivOptions, Launch, Verdict};
 use waveopt_ir::{Context, Module, Op, Type, text};
 use waveopt_test::check::{Optimized, optimize, parse};
 use waveopt_test::{Config, Dxc, Llvm, Memory, Syntax, batch, chunks, corpus, run, seeds};
@@ -153,7 +153,10 @@ fn staged_shaders(quick: u64) -> impl Iterator<Item = (&'static str, PathBuf, Op
 #[test]
 fn real_shaders_behave_the_same() {
     for (_, path, optimized) in staged_shaders(2) {
-        assert_eq!(optimized.same_behaviour(), Ok(true), "{}", path.display());
+        // A few of them read out of bounds on most inputs, and need all the runs that the command would make.
+        let in_full = || exec::equiv(&optimized.before, &optimized.after, &EquivOptions::default()).verdict;
+        let is_same = optimized.same_behaviour().map(|is_sure| is_sure || matches!(in_full(), Verdict::Same));
+        assert_eq!(is_same, Ok(true), "{}", path.display());
     }
 }
 
