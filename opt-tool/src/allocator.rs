@@ -1,7 +1,7 @@
 //! The process's allocator.
 //!
 //! Page faults are a third of a run's time, so memory comes in huge pages. mimalloc spreads even a few blocks over
-//! several of those, and clearing them takes longer than reading a shader. So the first blocks are cut from a nursery,
+//! several of those, and clearing them takes as long as reading a shader. So the first blocks are cut from a nursery,
 //! one after another, and a small run never needs mimalloc.
 
 // An allocator cannot be written without `unsafe`.
