@@ -95,7 +95,7 @@ pub fn run(args: &Args, registry: &Registry) -> Result<ExitCode, Error> {
     let (results, failures) = match &jobs[..] {
         [job] => (vec![process(job, &|text| output::note(text))?], 0),
         _ => {
-            args.jobs.start(jobs.iter().map(|job| input::size(&job.input)).sum());
+            args.jobs.start_for_batch();
             // Files that overlapped would be charged each other's time, or mix on stdout.
             batch::run(&jobs, !is_timed && (args.out_dir.is_some() || product == Product::Nothing), process)?
         }
