@@ -125,8 +125,7 @@ struct Counts {
 
 /// The variables in the entry block, which live as long as the call.
 fn locals(ed: &Editor<'_>) -> Vec<Inst> {
-    let allocas = ed.insts(ed.entry()).filter(|&inst| matches!(ed.op(inst), Op::Alloca { .. }));
-    allocas.filter(|&inst| local_variable(ed.cx, ed, inst).is_some()).collect()
+    ed.insts(ed.entry()).filter(|&inst| local_variable(ed.cx, ed, inst).is_some()).collect()
 }
 
 fn split_locals(ed: &mut Editor<'_>, target: Target, globals: Option<&GlobalIndex>) -> Counts {

@@ -42,6 +42,7 @@ pub fn map_functions<T: Send, R: Send>(
 }
 
 /// The type and the stated alignment of an `alloca` of one plain object.
+#[inline]
 pub fn local_variable(cx: &Context, body: &Body, inst: Inst) -> Option<(Type, Option<Align>)> {
     let data = body.inst(inst);
     let Op::Alloca { allocated, align } = data.op else { return None };

@@ -54,7 +54,7 @@ impl FunctionPass for Scalarizer {
         let cfg = pass.analyses.cfg(ed);
         let (work, lanes) = self.find_work(ed, &cfg, pass);
         // Growing the arenas step by step would copy them again and again.
-        ed.reserve(lanes + lanes / 4, 3 * lanes, 0);
+        ed.reserve(lanes, 3 * lanes, 0);
         let has_edge_values = ed.blocks().filter_map(|block| ed.terminator(block)).any(|end| ed.ty(end) != Type::VOID);
         let mut splitter = Splitter {
             options: *self,
